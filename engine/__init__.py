@@ -1,0 +1,8 @@
+"""Text to ranked hits."""
+
+from .analysis import Analyzer, get_analyzer
+from .errors import AxiomSearchError
+from .hits import Hit, Hits
+from .statistics import Statistics
+
+__all__ = ["Analyzer", "AxiomSearchError", "Hit", "Hits", "Statistics", "get_analyzer"]

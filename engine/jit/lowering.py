@@ -1,0 +1,172 @@
+"""Teaches Numba our array views and primitives.
+
+Numba's own arrays carry reference counts, strides, a test for negative indexes and a read-only
+flag that forces a second compilation. A view is a pointer and a size, and has none of these.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing import signature
+from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, unbox
+
+from . import primitives
+
+I8, I32, I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+BYTES = I8.as_pointer()
+
+
+class View(types.Type):  # type: ignore[misc]
+    def __init__(self, element: Any) -> None:
+        self.element = element
+        self.read_as = types.int64 if isinstance(element, types.Integer) else element
+        super().__init__(f"View({element})")
+
+
+class _ViewModel(models.StructModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, view: View) -> None:
+        super().__init__(manager, view, [("data", types.CPointer(view.element)), ("size", types.int64)])
+
+
+def _unbox_view(view: View, value: Any, c: Any) -> Any:
+    """Borrow a contiguous buffer. The caller's reference keeps it alive during the call."""
+    builder = c.builder
+    buffer = c.pyapi.alloca_buffer()
+    call_type = ir.FunctionType(I32, [value.type, buffer.type, I32])
+    get_buffer = cgutils.get_or_insert_function(builder.module, call_type, "PyObject_GetBuffer")
+    refused = cgutils.is_not_null(builder, builder.call(get_buffer, [value, buffer, I32(0)]))
+    head = builder.load(builder.bitcast(buffer, ir.LiteralStructType([BYTES, BYTES, I64, I64]).as_pointer()))
+    data, size, width = (builder.extract_value(head, field) for field in (0, 2, 3))
+    element = c.context.get_data_type(view.element)
+    element_width = c.context.get_abi_sizeof(element)
+    expected = 1 if isinstance(view.element, types.BaseTuple) else element_width  # a Table is bytes
+    wrong = builder.icmp_signed("!=", width, I64(expected))
+    with builder.if_then(builder.not_(refused)):
+        c.pyapi.release_buffer(buffer)
+        with builder.if_then(wrong):
+            c.pyapi.err_set_string("PyExc_TypeError", f"a kernel expected an array of {view.element}")
+    fields = [builder.bitcast(data, element.as_pointer()), builder.udiv(size, I64(element_width))]
+    return NativeValue(cgutils.make_anonymous_struct(builder, fields), is_error=builder.or_(refused, wrong))
+
+
+register_model(View)(_ViewModel)
+unbox(View)(_unbox_view)
+
+Lowering = Callable[[Any, Any, Any, Any], Any]
+
+
+def _lowers(function: Any, typer: Callable[..., Any], *kinds: Any) -> Callable[[Lowering], Lowering]:
+    def register(lowering: Lowering) -> Lowering:
+        type_callable(function)(lambda context: typer)
+        lower_builtin(function, *kinds)(lowering)
+        return lowering
+
+    return register
+
+
+def _address(builder: Any, view: Any, index: Any) -> Any:
+    return builder.gep(builder.extract_value(view, 0), [index], inbounds=True)
+
+
+def _type_item(view: Any, index: Any) -> Any:
+    if isinstance(view, View) and isinstance(index, types.Integer):
+        return signature(view.read_as, view, types.int64)
+    return None
+
+
+@_lowers(operator.getitem, _type_item, View, types.Integer)
+def _get_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    view = sig.args[0]
+    value = context.unpack_value(builder, view.element, _address(builder, *args))
+    return context.cast(builder, value, view.element, view.read_as)
+
+
+def _type_slice(view: Any, index: Any) -> Any:
+    return view if isinstance(view, View) and index == types.slice2_type else None
+
+
+@_lowers(operator.getitem, _type_slice, View, types.SliceType)
+def _get_slice(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    bounds = context.make_helper(builder, sig.args[1], args[1])
+    size = builder.extract_value(args[0], 1)
+    stop = builder.select(builder.icmp_signed("<", bounds.stop, size), bounds.stop, size)
+    fields = [_address(builder, args[0], bounds.start), builder.sub(stop, bounds.start)]
+    return cgutils.make_anonymous_struct(builder, fields)
+
+
+def _type_store(view: Any, index: Any, value: Any) -> Any:
+    if isinstance(view, View) and isinstance(index, types.Integer):
+        return signature(types.none, view, types.int64, view.element)
+    return None
+
+
+@_lowers(operator.setitem, _type_store, View, types.Integer, types.Any)
+def _set_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    context.pack_value(builder, sig.args[0].element, args[2], _address(builder, args[0], args[1]))
+    return context.get_dummy_value()
+
+
+@_lowers(len, lambda view: types.int64 if isinstance(view, View) else None, View)
+def _length(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return builder.extract_value(args[0], 1)
+
+
+@_lowers(primitives.popcount, lambda word: signature(types.int64, types.int64), types.int64)
+def _popcount(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return builder.ctpop(args[0])
+
+
+@_lowers(primitives.lowest_bit, lambda word: signature(types.int64, types.int64), types.int64)
+def _lowest_bit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return builder.cttz(args[0], cgutils.true_bit)
+
+
+@_lowers(
+    primitives.load_word, lambda data, start: signature(types.int64, data, types.int64), View, types.int64
+)
+def _load_word(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return builder.load(builder.bitcast(_address(builder, *args), I64.as_pointer()), align=1)
+
+
+@_lowers(primitives.float_bits, lambda value: signature(types.int64, types.float32), types.float32)
+def _float_bits(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return builder.sext(builder.bitcast(args[0], I32), I64)
+
+
+@_lowers(primitives.bits_float, lambda bits: signature(types.float32, types.int64), types.int64)
+def _bits_float(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return builder.bitcast(builder.trunc(args[0], I32), ir.FloatType())
+
+
+@_lowers(primitives.single, lambda value: signature(types.float32, types.float32), types.float32)
+def _single(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return args[0]
+
+
+def _type_lanes(values: Any, start: Any, floor: Any) -> Any:
+    return signature(types.int64, values, types.int64, types.float32)
+
+
+@_lowers(primitives.lanes_at_least, _type_lanes, View, types.int64, types.float32)
+def _lanes_at_least(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    lanes = primitives.LANES
+    vector = ir.VectorType(ir.FloatType(), lanes)
+    values = builder.load(builder.bitcast(_address(builder, args[0], args[1]), vector.as_pointer()), align=4)
+    first = builder.insert_element(vector(ir.Undefined), args[2], I32(0))
+    floors = builder.shuffle_vector(first, first, ir.VectorType(I32, lanes)([0] * lanes))
+    return builder.zext(builder.bitcast(builder.fcmp_ordered(">=", values, floors), ir.IntType(lanes)), I64)
+
+
+@_lowers(
+    primitives.prefetch, lambda array, index: signature(types.none, array, types.int64), View, types.int64
+)
+def _prefetch(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    call_type = ir.FunctionType(ir.VoidType(), [BYTES, I32, I32, I32])
+    hint = cgutils.get_or_insert_function(builder.module, call_type, "llvm.prefetch.p0")
+    address = builder.gep(builder.extract_value(args[0], 0), [args[1]])
+    builder.call(hint, [builder.bitcast(address, BYTES), I32(0), I32(3), I32(1)])  # read, keep, data
+    return context.get_dummy_value()

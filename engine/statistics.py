@@ -1,0 +1,104 @@
+"""All that scorers and axioms know of a collection."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .analysis import Analyzer
+from .arrays import I64
+from .documents import field_text
+
+
+@dataclass(frozen=True)
+class Totals:
+    """Counts over the live documents. A length is a number of terms, so stop words do not count."""
+
+    documents: int
+    nonempty: int
+    field_lengths: tuple[int, ...]
+
+    @property
+    def length(self) -> int:
+        return sum(self.field_lengths)
+
+    @property
+    def mean_length(self) -> float:
+        return self.length / max(self.documents, 1)
+
+
+class Frequencies(NamedTuple):
+    """For each term, the documents that hold it and its occurrences in all of them."""
+
+    df: I64
+    cf: I64
+
+
+class FieldSizes(NamedTuple):
+    """Two documents × fields matrices. Fields follow one another in one run of positions."""
+
+    lengths: I64
+    ends: I64  # the first position after the field
+
+
+class Occurrences(NamedTuple):
+    """Where m terms stand in n documents. A removed stop word keeps its position."""
+
+    counts: I64  # n × m
+    starts: I64  # document i, term j: positions[starts[i * m + j] : starts[i * m + j + 1]]
+    positions: I64  # from 0, ascending within each cell
+
+
+class TermVectors(NamedTuple):
+    """The distinct terms of some documents, as a sparse matrix over a vocabulary of their own."""
+
+    starts: I64  # document i: terms[starts[i] : starts[i + 1]], in no particular order
+    terms: I64
+    counts: I64
+    frequencies: Frequencies  # in the whole collection, for each term of the vocabulary
+    names: Callable[[I64], list[str]]  # spells out terms of the vocabulary
+
+
+class Statistics(ABC):
+    """An unchanging view of a collection. `docs` are its document numbers, in any order."""
+
+    analyzer: Analyzer
+    fields: tuple[str, ...]
+    totals: Totals
+
+    @abstractmethod
+    def frequencies(self, terms: Sequence[str]) -> Frequencies:
+        """Zero for a term that the collection lacks."""
+
+    @abstractmethod
+    def field_sizes(self, docs: I64) -> FieldSizes: ...
+
+    @abstractmethod
+    def occurrences(self, docs: I64, terms: Sequence[str]) -> Occurrences: ...
+
+    @abstractmethod
+    def vectors(self, docs: I64) -> TermVectors: ...
+
+    @abstractmethod
+    def documents(self, docs: I64) -> list[dict[str, Any]]:
+        """The documents as they were given."""
+
+    @abstractmethod
+    def ids(self, docs: I64) -> list[str]: ...
+
+    @abstractmethod
+    def numbers(self, ids: Sequence[str]) -> I64:
+        """The document number of each id, or -1."""
+
+    def lengths(self, docs: I64) -> I64:
+        lengths: I64 = self.field_sizes(docs).lengths.sum(axis=1)
+        return lengths
+
+    def vocabulary_sizes(self, docs: I64) -> I64:
+        """The number of distinct terms of each document."""
+        starts = self.vectors(docs).starts
+        return starts[1:] - starts[:-1]
+
+    def texts(self, docs: I64) -> list[list[str]]:
+        """Each document's text, field by field."""
+        return [[field_text(document, name) for name in self.fields] for document in self.documents(docs)]

@@ -1,0 +1,199 @@
+"""Numbers for strings: the hash table behind words, terms and document ids."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import I32, I64, U8, grown
+from .jit import kernel, step
+from .jit.primitives import load_word, prefetch
+
+# Text is read eight bytes at a time, so every buffer ends in this.
+PADDING = bytes(8)
+
+_MULTIPLIER = 0x2545F4914F6CDD1D
+_MICROS_PER_STRING = 6  # when interpreted
+
+
+class Strings(NamedTuple):
+    """String n is `text[starts[n] : starts[n + 1] - 1]`: a NUL follows each."""
+
+    text: U8
+    starts: I32
+    slots: I32  # open addressing, a power of two in size; a string's number plus one, or zero
+
+
+class Spans(NamedTuple):
+    """Pieces of a padded UTF-8 buffer."""
+
+    text: U8
+    starts: I32
+    ends: I32
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> "Spans":
+        """The strings must hold no NUL."""
+        data = "\0".join([*strings, ""]).encode(errors="replace")
+        text = np.frombuffer(data + PADDING, np.uint8)
+        ends = np.flatnonzero(text[: len(data)] == 0).astype(np.int32)
+        starts = np.zeros_like(ends)
+        starts[1:] = ends[:-1] + 1
+        return cls(text, starts, ends)
+
+
+@step
+def head(text: U8, start: int, size: int) -> int:
+    """Up to seven bytes as one integer."""
+    return load_word(text, start) & ((1 << (8 * min(size, 7))) - 1)
+
+
+@step
+def hash_text(text: U8, start: int, end: int) -> int:
+    """31 bits. Part of the index format."""
+    mixed = 0
+    for at in range(start, end, 7):
+        mixed = (((mixed ^ head(text, at, end - at)) * _MULTIPLIER) >> 33) & 0x7FFFFFFF
+    return mixed
+
+
+@step
+def _spells(strings: Strings, number: int, text: U8, start: int, end: int) -> bool:
+    own = strings.starts[number]
+    if strings.starts[number + 1] - own - 1 != end - start:
+        return False
+    for at in range(0, end - start, 7):
+        if head(strings.text, own + at, end - start - at) != head(text, start + at, end - start - at):
+            return False
+    return True
+
+
+@step
+def find_slot(strings: Strings, text: U8, start: int, end: int) -> int:
+    """The slot that holds this string, or the empty one where it belongs."""
+    mask = len(strings.slots) - 1
+    slot = hash_text(text, start, end) & mask
+    while strings.slots[slot] and not _spells(strings, strings.slots[slot] - 1, text, start, end):
+        slot = (slot + 1) & mask
+    return slot
+
+
+@step
+def _append(strings: Strings, number: int, text: U8, start: int, end: int) -> None:
+    own = strings.starts[number]
+    for at in range(end - start):
+        strings.text[own + at] = text[start + at]
+    strings.starts[number + 1] = own + end - start + 1
+
+
+@step
+def prefetch_slot(strings: Strings, spans: Spans, i: int) -> None:
+    if i < len(spans.starts):
+        prefetch(
+            strings.slots, hash_text(spans.text, spans.starts[i], spans.ends[i]) & (len(strings.slots) - 1)
+        )
+
+
+@kernel
+def find_all(strings: Strings, spans: Spans, numbers: I64) -> None:
+    for i in range(len(numbers)):
+        numbers[i] = strings.slots[find_slot(strings, spans.text, spans.starts[i], spans.ends[i])] - 1
+
+
+@kernel
+def _intern(
+    strings: Strings, count: int, spans: Spans, first: int, recent: I64, always_new: bool, numbers: I32
+) -> tuple[int, int]:
+    """Number the spans from `first` until the table is full. Returns the next span and the new count.
+
+    `recent` remembers short strings as (bytes, number), so that most words cost one cache line.
+    With `always_new`, a repeated string gets a new number, and `numbers` tells its previous one.
+    """
+    room = min(len(strings.starts) - 1, len(strings.slots) * 3 // 5)
+    for i in range(first, len(numbers)):
+        start, end = spans.starts[i], spans.ends[i]
+        key = head(spans.text, start, end - start) | (min(end - start, 8) << 56)
+        line = ((key * _MULTIPLIER) >> 40) & (len(recent) - 2)
+        short = 0 < end - start < 8 and not always_new
+        if short and recent[line] == key:
+            numbers[i] = recent[line + 1]
+            continue
+        if count >= room or strings.starts[count] + end - start + 9 > len(strings.text):
+            return i, count
+        slot = find_slot(strings, spans.text, start, end)
+        numbers[i] = strings.slots[slot] - 1
+        if always_new or numbers[i] < 0:
+            _append(strings, count, spans.text, start, end)
+            strings.slots[slot] = count + 1
+            if not always_new:
+                numbers[i] = count
+            count += 1
+        if short:
+            recent[line], recent[line + 1] = key, numbers[i]
+    return len(numbers), count
+
+
+@kernel
+def _rehash(old: I32, strings: Strings) -> None:
+    mask = len(strings.slots) - 1
+    for i in range(len(old)):
+        if old[i]:
+            slot = hash_text(strings.text, strings.starts[old[i] - 1], strings.starts[old[i]] - 1) & mask
+            while strings.slots[slot]:
+                slot = (slot + 1) & mask
+            strings.slots[slot] = old[i]
+
+
+class StringTable:
+    """A growing table that numbers strings in the order in which it first sees them."""
+
+    def __init__(self, capacity: int = 8) -> None:
+        slots = 1 << (2 * capacity).bit_length()
+        self.count = 0
+        self.strings = Strings(
+            np.zeros(8 * slots, np.uint8), np.zeros(slots, np.int32), np.zeros(slots, np.int32)
+        )
+        self._recent = np.zeros(2, np.int64)
+
+    def intern(self, spans: Spans) -> I32:
+        """The number of each span."""
+        return self._add(spans, always_new=False)
+
+    def append(self, spans: Spans) -> I32:
+        """Give every span a new number. Returns the number that its text had before, or -1."""
+        return self._add(spans, always_new=True)
+
+    def _add(self, spans: Spans, always_new: bool) -> I32:
+        numbers = np.empty(len(spans.starts), np.int32)
+        lines = 1 << min(len(numbers) // 4 + 2, 1 << 15).bit_length()  # at most 512 KB
+        if len(self._recent) < lines:
+            self._recent = np.zeros(lines, np.int64)
+        run, done = _intern.sized(_MICROS_PER_STRING * len(numbers)), 0
+        while True:
+            done, self.count = run(self.strings, self.count, spans, done, self._recent, always_new, numbers)
+            if done == len(numbers):
+                return numbers
+            self._grow(int(spans.ends[done] - spans.starts[done]))
+
+    def _grow(self, needed_bytes: int) -> None:
+        text, starts, slots = self.strings
+        text = grown(text, int(starts[self.count]) + needed_bytes + 9)
+        self.strings = Strings(text, grown(starts, self.count + 2), slots)
+        if self.count >= len(slots) * 3 // 5:
+            self.strings = self.strings._replace(slots=np.zeros(2 * len(slots), np.int32))
+            _rehash.sized(3 * self.count)(slots, self.strings)
+
+    def spelled(self, first: int = 0) -> list[str]:
+        """The strings from number `first` on."""
+        text, starts, _ = self.strings
+        return str(text[starts[first] : starts[self.count]].data, "utf-8").split("\0")[:-1]
+
+    def trimmed(self) -> Strings:
+        text, starts, slots = self.strings
+        return Strings(
+            grown(text, starts[self.count] + 8)[: starts[self.count] + 8], starts[: self.count + 1], slots
+        )
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in self.strings)
