@@ -160,6 +160,12 @@ def test_a_folder(tmp_path, monkeypatch):
         list(Sources("notes/latin.txt"))
 
 
+def test_a_folder_of_unreadable_files_is_not_an_empty_corpus(tmp_path):
+    write(tmp_path / "a.txt", "words".encode("utf-16"))
+    with pytest.raises(AxiomSearchError, match=r"no file could be read.*a\.txt: not UTF-8"):
+        list(Sources(tmp_path))
+
+
 def test_a_pyserini_folder(tmp_path):
     write(tmp_path / "docs01.json", '{"id": "b", "contents": "two"}\n')
     write(tmp_path / "docs00.jsonl", '{"id": "a", "contents": "one"}\n')

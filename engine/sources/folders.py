@@ -36,7 +36,7 @@ def _visible(names: list[str]) -> list[str]:
 def _reason_to_skip(path: Path, root: Path) -> str | None:
     if os.path.islink(path):  # what a link inside the folder points to is found under its own name
         return "a link" if Path(os.path.realpath(path)).is_relative_to(root) else "a link out of the folder"
-    if not os.path.isfile(path):
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return "not a readable, regular file"
     suffix = format_suffix(path)
     if suffix not in FORMATS or (suffix == ".json" and not _is_pyserini(path)):

@@ -99,6 +99,8 @@ class Sources(Iterable[Document]):
                     self.on_progress(bytes_before + position)
                 yield documents
             bytes_before += file.size
+        if self._unreadable and not count:
+            raise InputError(f"no file could be read; the first was {self._unreadable[0]}")
 
     def _read(self, file: _File) -> Iterator[Batch]:
         format = FORMATS[format_suffix(file.path)]

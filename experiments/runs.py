@@ -1,0 +1,70 @@
+"""TREC run files: `topic Q0 document rank score tag` on each line."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import IO, Any
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from axiomsearch.engine import Hits
+
+# Percent-encoding would alter the ids that are URLs, which must keep matching their judgments.
+_UNSAFE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\\(?=u[0-9a-f]{4})")
+_ESCAPE = re.compile(r"\\u([0-9a-f]{4})")
+_EMPTY = r"\u0000"  # no id holds a NUL
+
+_LAST_SUBNORMAL = 0x007FFFFF  # as the bits of a float32
+
+
+def escape_id(id: str) -> str:
+    r"""An id as one column: a space becomes `\u0020`, and likewise other blanks and control characters."""
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", id) or _EMPTY
+
+
+def unescape_id(column: str) -> str:
+    return "" if column == _EMPTY else _ESCAPE.sub(lambda match: chr(int(match[1], 16)), column)
+
+
+def strictly_decreasing(scores: NDArray[np.floating[Any]]) -> NDArray[np.float32]:
+    """Single-precision scores, each lowered just enough to lie below the one before it.
+
+    Evaluators sort by score and break ties by id, which would change our order.
+    """
+    # Number the floats in order, without the subnormal ones, which some programs read as zero.
+    bits = np.abs(scores).astype(np.float32).view(np.int32).astype(np.int64)
+    steps = np.maximum(bits - _LAST_SUBNORMAL, 0) * np.where(scores < 0, -1, 1)
+    ranks = np.arange(len(scores))
+    steps = np.minimum.accumulate(steps + ranks) - ranks
+    sizes = np.where(steps == 0, 0, np.abs(steps) + _LAST_SUBNORMAL).astype(np.int32).view(np.float32)
+    return np.where(steps < 0, -sizes, sizes)
+
+
+def _escaped(ids: list[str]) -> list[str]:
+    joined = "".join(ids)
+    is_safe = joined.isprintable() and " " not in joined and "\\" not in joined and all(ids)
+    return ids if is_safe else list(map(escape_id, ids))
+
+
+def _score_columns(scores: NDArray[np.floating[Any]]) -> list[str]:
+    """orjson writes the shortest digits that restore each float32, and does so quickly."""
+    numbers = orjson.dumps(strictly_decreasing(scores), option=orjson.OPT_SERIALIZE_NUMPY)
+    return numbers[1:-1].decode().split(",")
+
+
+@cache
+def _rank_columns(bits: int) -> list[str]:
+    return list(map(str, range(1, 1 << bits)))
+
+
+def write_run(file: IO[bytes], rankings: Iterable[tuple[str, Hits]], tag: str = "axiomsearch") -> None:
+    """Write each topic's hits as they arrive, in UTF-8."""
+    for topic, hits in rankings:
+        if not hits:
+            continue
+        ranks = _rank_columns(len(hits).bit_length())
+        before, after = f"{escape_id(topic)} Q0 ", f" {escape_id(tag)}\n"
+        middles = map(" ".join, zip(_escaped(hits.ids), ranks, _score_columns(hits.scores), strict=False))
+        file.write(f"{before}{(after + before).join(middles)}{after}".encode())
