@@ -1,0 +1,47 @@
+"""The command line. Each command lives in ui/commands and is imported only when it runs."""
+
+from importlib import import_module
+
+import click
+
+from axiomsearch.ui.process import run_process
+
+# Listed here so that `--help` needs to import none of them.
+COMMANDS = {
+    "index": "Build an index from files and folders, or add to one.",
+    "search": "Show the best documents for one query.",
+    "run": "Write a TREC run for a file of topics.",
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"axiomsearch.ui.commands.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="axiomsearch")
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Search your documents with exact BM25 variants, and re-rank them with retrieval axioms."""
+    from axiomsearch.ui.session import session
+
+    context.with_resource(session())
+
+
+def main() -> None:
+    run_process(cli, "axiomsearch")
+
+
+if __name__ == "__main__":
+    main()

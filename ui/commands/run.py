@@ -1,0 +1,34 @@
+import sys
+from pathlib import Path
+
+import click
+
+from axiomsearch.engine import Index
+from axiomsearch.experiments import Ranker, read_topics, write_run
+
+from ..progress import progress_bar
+from ..terminal import counted, notice
+from .options import PATH, index_argument, ranker_options
+
+
+@click.command("run")
+@index_argument
+@click.argument("topics_path", metavar="TOPICS", type=PATH)
+@click.option("-k", metavar="N", type=click.IntRange(1), default=1000, help="How many hits for each topic.")
+@ranker_options
+@click.option("--tag", metavar="NAME", default="axiomsearch", help="The run's name, in its last column.")
+@click.option("--threads", metavar="N", type=click.IntRange(1, 256), default=1, help="Threads that search.")
+def command(index_path: Path, topics_path: Path, k: int, ranker: Ranker, tag: str, threads: int) -> None:
+    """Search INDEX for every topic, and write a TREC run to standard output.
+
+    TOPICS is JSON Lines with _id and text, as in BEIR, or has an id, a tab and a query on each line.
+    """
+    index, topics = Index.open(index_path), read_topics(topics_path)
+    without_hits = 0
+    with progress_bar("Searching", len(topics), shown=not sys.stdout.isatty()) as advance:
+        for done, (topic, hits) in enumerate(ranker.run(index, topics, k, threads), 1):
+            write_run(sys.stdout.buffer, [(topic, hits)], tag)
+            without_hits += not hits
+            advance(done)
+    if without_hits:
+        notice(f"No document matches {without_hits:,} of {counted(len(topics), 'topic')}.")

@@ -1,0 +1,37 @@
+"""Text on its way to a terminal. Whatever users wrote passes through here, and stays text."""
+
+import re
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+# Control characters, line separators, and the marks that reverse the direction of the text after them.
+_CONTROL = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def visible(text: str) -> str:
+    r"""For ids, paths and messages: a control character is spelled out, as `\x1b`."""
+    return re.sub(_CONTROL, lambda match: ascii(match[0])[1:-1], text)
+
+
+def flowing(text: str) -> str:
+    """For prose: each run of blanks and control characters becomes one space."""
+    return re.sub(rf"(?:\s|{_CONTROL})+", " ", text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def notice(message: str) -> None:
+    click.echo(visible(message), file=sys.stderr)  # looked up now, since a progress bar replaces it
+
+
+def print_json(record: Mapping[str, Any]) -> None:
+    """One line, in UTF-8. JSON itself lets some control characters through, so those are escaped too."""
+    import orjson
+
+    line = orjson.dumps(record, default=str, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY)
+    click.echo(re.sub(_CONTROL, lambda match: f"\\u{ord(match[0]):04x}", line.decode()).encode())
