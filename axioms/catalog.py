@@ -1,0 +1,18 @@
+"""The built-in axioms by name."""
+
+from .aspects import AND, DIV, LEN_AND, LEN_DIV, LEN_M_AND, M_AND
+from .base import Rule
+from .frequency import LEN_M_TDC, M_TDC, TFC1, TFC3
+from .length import LB1, LNC1, TF_LNC
+from .proximity import PROX1, PROX2, PROX3, PROX4, PROX5
+from .utility import ORIG
+
+_FAMILIES: tuple[tuple[type[Rule], ...], ...] = (
+    (TFC1, TFC3, M_TDC, LEN_M_TDC),
+    (LNC1, TF_LNC, LB1),
+    (AND, LEN_AND, M_AND, LEN_M_AND, DIV, LEN_DIV),
+    (PROX1, PROX2, PROX3, PROX4, PROX5),
+    (ORIG,),
+)
+
+AXIOMS: dict[str, type[Rule]] = {axiom.__name__: axiom for family in _FAMILIES for axiom in family}
