@@ -50,7 +50,8 @@ class DIV(ValueRule):
 
     def value(self, features: Features) -> Values:
         union = len(features.terms) + features.vocabulary_sizes - features.matched
-        return features.matched / np.maximum(union, 1)
+        overlap: Values = features.matched / np.maximum(union, 1)
+        return overlap
 
 
 @dataclass(frozen=True, repr=False)

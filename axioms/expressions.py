@@ -78,6 +78,8 @@ class _Builder:
         if depth > MAX_NESTING:
             raise UsageError(_TOO_DEEP)
         match node:
+            case ast.Constant(value=int(number)) if number.bit_length() > 64:
+                raise UsageError("a number in the axiom expression is too large")
             case ast.Constant(value=None | int() | float() | str()):
                 return node.value
             case ast.Name(id=name):

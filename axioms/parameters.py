@@ -20,7 +20,9 @@ class Described:
         return (inspect.getdoc(type(self)) or self.name).splitlines()[0]
 
     def __repr__(self) -> str:
-        fields = dataclasses.fields(self) if dataclasses.is_dataclass(self) else ()
+        fields: tuple[dataclasses.Field[object], ...] = (
+            dataclasses.fields(self) if dataclasses.is_dataclass(self) else ()
+        )
         changed = [field.name for field in fields if getattr(self, field.name) != field.default]
         return f"{self.name}({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
 

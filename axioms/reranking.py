@@ -21,7 +21,7 @@ DEFAULT_DEPTH = 100
 
 _TIE_BREAKERS = PROX3() | M_AND() | PROX2()
 # A bare sign must not outvote a clear gap in score, so the default only settles near ties.
-DEFAULT_AXIOMS = _TIE_BREAKERS.when(SCORE(0.02))
+DEFAULT_AXIOMS = _TIE_BREAKERS.when(SCORE(0.05))
 
 
 def rerank(
