@@ -27,7 +27,7 @@ lint: $(call needs,lint)
 	@for name in $(SOURCE); do ln -sfn ../../$$name .scratch/axiomsearch/$$name; done
 	@ln -sfn ../benchmarks .scratch/benchmarks
 	cd .scratch && "$(BIN)/mypy" --config-file ../pyproject.toml axiomsearch benchmarks
-	cd .scratch && "$(BIN)/lint-imports" --config ../pyproject.toml --no-cache
+	cd .scratch && "$(BIN)/lint-imports" --no-cache ../pyproject.toml
 
 format: $(call needs,lint)
 	"$(BIN)/ruff" check --fix-only .
