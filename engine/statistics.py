@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .analysis import Analyzer
-from .arrays import I64
+from .arrays import F64, I64
 from .documents import field_text
 
 
@@ -32,6 +32,23 @@ class Frequencies(NamedTuple):
 
     df: I64
     cf: I64
+
+
+class FieldMatches(NamedTuple):
+    """One entry for each match and each field of it that holds the term."""
+
+    match: I64
+    field: I64  # an index into `Statistics.fields`
+    tf: F64
+    length: F64
+
+
+class Matches(NamedTuple):
+    """Ways in which a term occurs in a document: how often, and in a document of what length."""
+
+    tf: F64
+    length: F64
+    by_field: Callable[[], FieldMatches]
 
 
 class FieldSizes(NamedTuple):

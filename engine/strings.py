@@ -23,6 +23,14 @@ class Strings(NamedTuple):
     starts: I32
     slots: I32  # open addressing, a power of two in size; a string's number plus one, or zero
 
+    def spelled(self, numbers: I64) -> list[str]:
+        out = np.empty(32 * len(numbers), np.uint8)
+        size = _spell(self.text, self.starts, numbers, out)
+        if size > len(out):
+            out = np.empty(size, np.uint8)
+            _spell(self.text, self.starts, numbers, out)
+        return str(out.data[:size], "utf-8").split("\0")[:-1]
+
 
 class Spans(NamedTuple):
     """Pieces of a padded UTF-8 buffer."""
@@ -86,12 +94,18 @@ def _append(strings: Strings, number: int, text: U8, start: int, end: int) -> No
     strings.starts[number + 1] = own + end - start + 1
 
 
-@step
-def prefetch_slot(strings: Strings, spans: Spans, i: int) -> None:
-    if i < len(spans.starts):
-        prefetch(
-            strings.slots, hash_text(spans.text, spans.starts[i], spans.ends[i]) & (len(strings.slots) - 1)
-        )
+@kernel
+def _spell(text: U8, starts: I32, numbers: I64, out: U8) -> int:
+    """Copy these strings as far as they fit. Returns the room that all of them need."""
+    for i in range(len(numbers)):  # so that the cache misses overlap
+        prefetch(text, starts[numbers[i]])
+    size = 0
+    for i in range(len(numbers)):
+        for at in range(starts[numbers[i]], starts[numbers[i] + 1]):
+            if size < len(out):
+                out[size] = text[at]
+            size += 1
+    return size
 
 
 @kernel

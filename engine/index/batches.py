@@ -1,0 +1,116 @@
+"""Cuts a stream of documents into batches of ids, stored bytes and field texts."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, repeat
+from typing import Any, NamedTuple
+
+import msgpack
+
+from ..documents import Document, field_text, id_keys, id_text
+from ..errors import DocumentError, InputError
+from .schema import Schema
+
+MAX_DOCUMENT_BYTES = 128 << 20
+
+_BATCH_BYTES = 2 << 20
+_BATCH_DOCUMENTS = 4096  # an even share of a window
+_GENERATED = re.compile(r"\0auto:([0-9]+)(?=\0)")
+
+
+class Batch(NamedTuple):
+    ids: list[str]
+    stored: list[bytes]
+    fields: list[str]
+    texts: list[bytes]  # for each document, one for each of `fields`
+
+
+def batches(
+    documents: Iterable[Any], schema: Schema, most: int, ids: Iterator[str] | None = None
+) -> Iterator[Batch]:
+    """Batches of at most `most` documents. `ids` overrides the documents' own."""
+    pack, most = msgpack.Packer().pack, min(most, _BATCH_DOCUMENTS)
+    chunk: list[Document] = []
+    stored: list[bytes] = []
+    first = size = 0
+    for document in documents:
+        try:
+            # A copy, because a generator may fill one dict again and again.
+            copy = document.copy() if type(document) is dict else _as_dict(document)
+            packed = pack(copy)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise DocumentError(first + len(chunk), f"it cannot be stored: {error}") from None
+        chunk.append(copy)
+        stored.append(packed)
+        size += len(packed)
+        if size >= _BATCH_BYTES or len(chunk) == most:
+            yield _batch(chunk, stored, first, schema, ids)
+            first, size, chunk, stored = first + len(chunk), 0, [], []
+    if chunk:
+        yield _batch(chunk, stored, first, schema, ids)
+
+
+def _as_dict(document: Any) -> Document:
+    if not isinstance(document, Mapping):
+        raise TypeError(f"a document is a dict, not {type(document).__name__}")
+    return dict(document)
+
+
+def _batch(
+    chunk: list[Document], stored: list[bytes], first: int, schema: Schema, given: Iterator[str] | None
+) -> Batch:
+    if len(stored[-1]) > MAX_DOCUMENT_BYTES:  # such a document ends its batch
+        raise DocumentError(first + len(chunk) - 1, f"it is over the limit of {MAX_DOCUMENT_BYTES >> 20} MB")
+    keys = [key for key in dict.fromkeys(chain.from_iterable(chunk)) if isinstance(key, str)]
+    columns = {key: list(map(dict.get, chunk, repeat(key))) for key in keys}
+    own_ids = _take_ids(columns, len(chunk))
+    ids = [next(given) for _ in chunk] if given else _complete_ids(own_ids, first, schema)
+    if schema.is_fixed:
+        columns = {name: [field_text(document, name) for document in chunk] for name in schema.fields}
+    encoded = {name: texts for name, values in columns.items() if (texts := _encoded(values))}
+    for name in encoded:
+        schema.admit(name)
+    fields = [name for name in schema.fields if name in encoded]
+    texts = [b""] * (len(chunk) * len(fields))
+    for place, name in enumerate(fields):
+        texts[place :: len(fields)] = encoded[name]
+    return Batch(ids, stored, fields, texts)
+
+
+def _encoded(values: list[Any]) -> list[bytes] | None:
+    """The strings of a column as UTF-8, or None if it holds none."""
+    try:
+        return list(map(str.encode, values))
+    except TypeError:
+        if not any(isinstance(value, str) for value in values):
+            return None
+        return [value.encode() if isinstance(value, str) else b"" for value in values]
+
+
+def _take_ids(columns: dict[str, list[Any]], size: int) -> list[Any]:
+    """Each document's id or None. It is taken out of its column, so that it is not searched."""
+    preferred, *others = id_keys(list(columns)) or [""]
+    ids = columns.pop(preferred) if preferred else [None] * size
+    for key in others:
+        for row, value in enumerate(columns[key]):
+            if ids[row] in (None, ""):
+                ids[row], columns[key][row] = value, None
+    return ids
+
+
+def _complete_ids(ids: list[Any], first: int, schema: Schema) -> list[str]:
+    are_strings = set(map(type, ids)) == {str}
+    if not are_strings or "\0" in "".join(ids):
+        for row, value in enumerate(ids):
+            try:
+                ids[row] = "" if value is None else id_text(value)
+            except InputError as error:
+                raise DocumentError(first + row, str(error)) from None
+    # Count past every id that looks generated, so that a generated one never replaces a document.
+    taken = _GENERATED.findall("\0".join(["", *ids, ""]))
+    schema.generated_ids = max([schema.generated_ids, *(int(number) for number in taken if len(number) < 19)])
+    if "" in ids:
+        for row in [row for row, id in enumerate(ids) if not id]:
+            schema.generated_ids += 1
+            ids[row] = f"auto:{schema.generated_ids}"
+    return ids

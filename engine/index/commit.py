@@ -1,0 +1,97 @@
+"""A commit: the segments and settings that one manifest names."""
+
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from ..analysis import Analyzer, get_analyzer
+from ..errors import StorageError
+from .container import ContainerWriter
+from .part import Deletions, Part
+from .schema import Schema
+from .segment import Segment
+from .snapshot import Snapshot
+from .storage import MANIFEST, Storage, new_name
+
+
+@dataclass(frozen=True, eq=False)
+class Commit:
+    analyzer: Analyzer
+    fingerprint: str  # of the analyzer, when the documents were indexed
+    schema: Schema
+    parts: tuple[Part, ...] = ()
+    settings: dict[str, Any] = field(default_factory=dict)
+    name: str = ""  # tells commits apart
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.parts, self.analyzer, self.schema.fields)
+
+    @property
+    def files(self) -> set[str]:
+        return {name for part in self.parts for name in (part.segment.name, part.deletions_name) if name}
+
+    def check_analyzer(self) -> None:
+        if self.fingerprint != self.analyzer.fingerprint:
+            raise StorageError(
+                f"the {self.analyzer.name} analyzer has changed since this index was built, so searches would "
+                "miss matches; compact the index to analyse its stored documents again"
+            )
+
+    def publish(self, storage: Storage) -> "Commit":
+        """Write what is new, then replace the manifest. Until then the previous commit stands."""
+        commit = replace(
+            self, parts=tuple(_saved(part, storage) for part in self.parts), name=new_name("axnew")
+        )
+        with storage.writing(commit.name) as file:
+            ContainerWriter(file).finish(
+                {
+                    "commit": commit.name,
+                    "analyzer": commit.analyzer.name,
+                    "fingerprint": commit.fingerprint,
+                    "schema": asdict(commit.schema),
+                    "segments": [[part.segment.name, part.deletions_name] for part in commit.parts],
+                    "settings": commit.settings,
+                }
+            )
+        storage.publish(commit.name)
+        return commit
+
+
+def _saved(part: Part, storage: Storage) -> Part:
+    if part.deletions_name or not part.deletions.docs:
+        return part
+    name = new_name("axdel")
+    with storage.writing(name) as file:
+        part.deletions.write(file)
+    return replace(part, deletions_name=name)
+
+
+def latest_commit(storage: Storage, known: Commit | None = None) -> Commit:
+    """The last commit. What `known` has open already is shared with it."""
+    missed = None
+    while True:
+        manifest = storage.read(MANIFEST)
+        manifest.verify()
+        if known and manifest.note["commit"] == known.name:
+            return known
+        try:
+            return _open(storage, manifest.note, known.parts if known else ())
+        except FileNotFoundError:  # a writer may have replaced the commit meanwhile
+            if missed == manifest.note["commit"]:
+                raise
+            missed = manifest.note["commit"]
+
+
+def _open(storage: Storage, note: dict[str, Any], known: tuple[Part, ...]) -> Commit:
+    open_parts = {part.segment.name: part for part in known}
+    parts = []
+    for name, deletions in note["segments"]:
+        part = open_parts.get(name) or Part(Segment(name, storage.read(name)))
+        if deletions != part.deletions_name:
+            part = Part(
+                part.segment, Deletions.read(storage.read(deletions)) if deletions else Deletions(), deletions
+            )
+        parts.append(part)
+    analyzer, schema = get_analyzer(note["analyzer"]), Schema(**note["schema"])
+    return Commit(analyzer, note["fingerprint"], schema, tuple(parts), note["settings"], note["commit"])

@@ -1,0 +1,122 @@
+"""Reads one immutable segment."""
+
+import typing
+from collections.abc import Callable
+from functools import cache, cached_property
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from ..arrays import I64, offsets, ranges
+from ..jit import prefers_interpreter
+from ..jit.kernel import Kernel
+from ..strings import Spans, Strings, find_all
+from . import gather
+from .container import Container
+from .layout import CODE_SHIFT, OFFSET_MASK, Positions, Runs, Vectors
+from .store import Store, decompress
+
+Group = TypeVar("Group", bound=tuple[Any, ...])
+
+
+@cache
+def _dtypes(group: type[Any]) -> dict[str, Any]:
+    """The element type that kernels expect of each section in a group."""
+    scalars = {name: typing.get_args(hint)[-1] for name, hint in typing.get_type_hints(group).items()}
+    return {name: (typing.get_args(scalar) or [scalar])[0] for name, scalar in scalars.items()}
+
+
+class Segment:
+    def __init__(self, name: str, file: Container) -> None:
+        self.name, self.file = name, file
+        self.size: int = file.note["documents"]
+        self.fields: list[str] = file.note["fields"]
+        self.derived: dict[Any, Any] = {}  # arrays made from this segment, kept as long as it is
+
+    def sections(self, group: type[Group], lazily: bool = False, prefix: str = "") -> Group:
+        """A group of sections: verified as a whole, or for the interpreter, block by block."""
+        key = group, lazily, prefix
+        if key not in self.derived:
+            make: Callable[..., Group] = group
+            found = [(self.file[prefix + name], dtype) for name, dtype in _dtypes(group).items()]
+            self.derived[key] = make(*(s if lazily else s.whole().astype(t, copy=False) for s, t in found))
+        return cast(Group, self.derived[key])
+
+    def _run(self, kernel: Kernel[..., None], micros: float, groups: list[type[Any]], *args: Any) -> None:
+        lazily = prefers_interpreter(micros)
+        (kernel.interpreted if lazily else kernel)(*(self.sections(group, lazily) for group in groups), *args)
+
+    def column(self, name: str, index: I64) -> I64:
+        return cast(I64, self.file[name][index].astype(np.int64))
+
+    def _pieces(self, name: str, index: I64) -> tuple[I64, I64]:
+        """The starts and sizes of these pieces, of those that the section `name` delimits."""
+        starts = self.column(name, index)
+        return starts, self.column(name, index + 1) - starts
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.file)
+
+    def spelled(self, table: str, numbers: I64) -> list[str]:
+        """Strings of the `id` or the `term` table."""
+        starts, text = self.file[f"{table}_starts"], self.file[f"{table}_text"]
+        if prefers_interpreter(5 * len(numbers)):
+            return [str(text[starts[n] : starts[n + 1] - 1].data, "utf-8") for n in numbers.tolist()]
+        return self.sections(Strings, prefix=f"{table}_").spelled(numbers)
+
+    def find_ids(self, ids: Spans) -> I64:
+        """The last document with each id, deleted or not, or -1."""
+        numbers = np.empty(len(ids.starts), np.int64)
+        if len(numbers) < 64 or prefers_interpreter(15 * len(numbers)):  # a few are not worth reading it all
+            find_all.interpreted(self.sections(Strings, True, "id_"), ids, numbers)
+        else:
+            find_all(self.sections(Strings, prefix="id_"), ids, numbers)
+        return numbers
+
+    def all_ids(self) -> Spans:
+        text, starts, _ = self.sections(Strings, prefix="id_")
+        return Spans(text, starts[:-1], starts[1:] - 1)
+
+    @cached_property
+    def words(self) -> str:
+        """The words as they are before stemming, each after a line break. Some come more than once."""
+        return decompress(self.file["words"].whole()).decode()
+
+    def entries(self, docs: I64) -> tuple[I64, I64, I64, I64]:
+        """For each field with tokens in these documents: the row in `docs`, the field, its length and its end."""
+        starts, sizes = self._pieces("doc_entries", docs)
+        entries = ranges(starts, sizes)
+        fields, lengths, ends = (
+            self.column(f"entry_{name}", entries) for name in ("fields", "lengths", "ends")
+        )
+        return np.repeat(np.arange(len(docs)), sizes), fields, lengths, ends
+
+    def postings(self, term: int) -> tuple[I64, I64, I64]:
+        """The documents that hold a term, their codes, and the first code of the book of each."""
+        runs = np.arange(self.file["term_runs"][term], self.file["term_runs"][term + 1])
+        starts, sizes, windows = (self.column(f"run_{name}", runs) for name in ("starts", "sizes", "windows"))
+        section = self.file["postings"]
+        postings = np.concatenate(
+            [section[a : a + n] for a, n in zip(starts.tolist(), sizes.tolist(), strict=True)]
+        )
+        books = np.repeat(self.column("window_codes", windows), sizes)
+        docs = np.repeat(self.column("window_docs", windows), sizes) + (postings & OFFSET_MASK)
+        return docs, books + (postings >> CODE_SHIFT), books
+
+    def find_matches(self, docs: I64, terms: I64) -> I64:
+        """Documents × terms × (count, where its positions start, their width)."""
+        cells = np.zeros((len(docs), len(terms), 3), np.int64)
+        windows = self.file["window_docs"].whole().searchsorted(docs, "right") - 1
+        self._run(gather.find_matches, 15 * cells.size, [Runs, Positions], docs, windows, terms, cells)
+        return cells
+
+    def read_positions(self, cells: I64, starts: I64, out: I64) -> None:
+        self._run(gather.read_positions, 2 * len(out), [Positions], cells, starts, out)
+
+    def vectors(self, docs: I64) -> tuple[I64, I64, I64]:
+        """Where each document's terms start, the terms, and their counts."""
+        starts = offsets(self.column("vector_sizes", docs))
+        terms, counts = np.empty((2, starts[-1]), np.int64)
+        self._run(gather.read_vectors, 5 * len(terms), [Vectors], docs, terms, counts)
+        return starts, terms, counts

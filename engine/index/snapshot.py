@@ -1,0 +1,183 @@
+"""The `Statistics` of one commit: its segments, with their documents numbered one after another."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..analysis import Analyzer
+from ..arrays import I64, Bool, joined, offsets, ranges
+from ..documents import Document
+from ..jit import Table, prefers_interpreter
+from ..statistics import FieldSizes, Frequencies, Occurrences, Statistics, TermVectors, Totals
+from ..strings import PADDING, Spans
+from . import gather
+from .layout import Dictionary
+from .part import Part
+
+
+class Snapshot(Statistics):
+    def __init__(self, parts: Sequence[Part], analyzer: Analyzer, fields: Sequence[str]) -> None:
+        self.parts, self.analyzer, self.fields = list(parts), analyzer, tuple(fields)
+        self.bases = offsets([part.segment.size for part in parts])
+        places = {name: place for place, name in enumerate(fields)}
+        self.field_numbers = [np.array([places[f] for f in part.segment.fields], np.int64) for part in parts]
+        lengths = np.zeros(len(fields), np.int64)
+        for part, numbers in zip(parts, self.field_numbers, strict=True):
+            lengths[numbers] += part.field_lengths
+        self.totals = Totals(
+            sum(p.size for p in parts), sum(p.nonempty for p in parts), tuple(lengths.tolist())
+        )
+
+    def _split(self, docs: I64) -> Iterator[tuple[int, Any, I64]]:
+        """For each segment with some of `docs`: its number, their rows in `docs`, and their numbers in it."""
+        docs = np.ascontiguousarray(docs, np.int64)
+        if len(self.parts) == 1:
+            yield 0, slice(None), docs
+            return
+        homes = self.bases.searchsorted(docs, "right") - 1
+        for home in sorted(set(homes.tolist())):
+            rows = np.flatnonzero(homes == home)
+            yield home, rows, docs[rows] - self.bases[home]
+
+    @cached_property
+    def live(self) -> Bool | None:
+        """None if no document is deleted."""
+        if self.totals.documents == self.bases[-1]:
+            return None
+        return np.concatenate([part.live for part in self.parts])
+
+    def live_docs(self) -> I64:
+        return np.arange(self.bases[-1]) if self.live is None else np.flatnonzero(self.live)
+
+    @cached_property
+    def _dictionaries(self) -> Table[Dictionary]:
+        return Table(part.dictionary(lazily=False) for part in self.parts)
+
+    def look_up(self, terms: Sequence[str]) -> tuple[I64, Frequencies]:
+        """Each term's number in each segment (-1 where it is absent), and its frequencies."""
+        text = "\0".join(terms).encode(errors="replace") + PADDING
+        if text.count(0) > len(terms) + len(PADDING) - 1 >= len(PADDING):  # no term holds a NUL
+            return self.look_up(["" if "\0" in term else term for term in terms])
+        numbers = np.empty((len(terms), len(self.parts)), np.int64)
+        df, cf = np.empty(len(terms), np.int64), np.empty(len(terms), np.int64)
+        arguments: tuple[Any, ...] = text, numbers, df, cf
+        if prefers_interpreter(20 * numbers.size):
+            lazy: Any = [part.dictionary(lazily=True) for part in self.parts]
+            gather.look_up.interpreted(lazy, *arguments)
+        else:
+            gather.look_up(self._dictionaries, *arguments)
+        return numbers, Frequencies(df, cf)
+
+    def frequencies(self, terms: Sequence[str]) -> Frequencies:
+        return self.look_up(terms)[1]
+
+    def field_sizes(self, docs: I64) -> FieldSizes:
+        all_lengths, all_ends = np.zeros((2, len(docs), len(self.fields)), np.int64)
+        for home, rows, local in self._split(docs):
+            owners, fields, lengths, ends = self.parts[home].segment.entries(local)
+            cells = np.arange(len(docs))[rows][owners], self.field_numbers[home][fields]
+            all_lengths[cells], all_ends[cells] = lengths, ends
+        return FieldSizes(all_lengths, np.maximum.accumulate(all_ends, axis=1))
+
+    @cached_property
+    def all_lengths(self) -> I64:
+        """The length of every document."""
+        sums = []
+        for part in self.parts:
+            before = offsets(part.segment.file["entry_lengths"].whole())
+            sums.append(np.diff(before[part.segment.file["doc_entries"].whole()]))
+        return joined(sums, np.int64)
+
+    def vocabulary_sizes(self, docs: I64) -> I64:
+        sizes = np.empty(len(docs), np.int64)
+        for home, rows, local in self._split(docs):
+            sizes[rows] = self.parts[home].segment.column("vector_sizes", local)
+        return sizes
+
+    def occurrences(self, docs: I64, terms: Sequence[str]) -> Occurrences:
+        numbers, counts, found = self.look_up(terms)[0], np.zeros((len(docs), len(terms)), np.int64), []
+        for home, rows, local in self._split(docs):
+            segment = self.parts[home].segment
+            cells = segment.find_matches(local, numbers[:, home].copy())
+            counts[rows] = cells[:, :, 0]
+            found.append((segment, rows, cells))
+        starts = offsets(counts.ravel())
+        positions = np.empty(starts[-1], np.int64)
+        for segment, rows, cells in found:
+            segment.read_positions(cells, starts[:-1].reshape(counts.shape)[rows].ravel(), positions)
+        return Occurrences(counts, starts, positions)
+
+    def vectors(self, docs: I64) -> TermVectors:
+        if len(self.parts) == 1:
+            return self._vectors_of_one(np.ascontiguousarray(docs, np.int64))
+        starts = offsets(self.vocabulary_sizes(docs))
+        all_terms, all_counts = np.empty((2, starts[-1]), np.int64)
+        vocabulary: dict[str, int] = {}  # segments number their terms apart, so they meet as strings
+        for home, rows, local in self._split(docs):
+            segment = self.parts[home].segment
+            own_starts, terms, counts = segment.vectors(local)
+            distinct, places = _distinct(terms)
+            shared = [
+                vocabulary.setdefault(name, len(vocabulary)) for name in segment.spelled("term", distinct)
+            ]
+            cells = ranges(starts[:-1][rows], np.diff(own_starts))
+            all_terms[cells], all_counts[cells] = np.array(shared, np.int64)[places], counts
+        names = list(vocabulary)
+        return TermVectors(
+            starts, all_terms, all_counts, self.frequencies(names), lambda terms: [names[t] for t in terms]
+        )
+
+    def _vectors_of_one(self, docs: I64) -> TermVectors:
+        part = self.parts[0]
+        starts, terms, counts = part.segment.vectors(docs)
+        distinct, places = _distinct(terms)
+        dictionary = part.dictionary(lazily=True)
+        frequencies = Frequencies(
+            dictionary.df[distinct].astype(np.int64), dictionary.cf[distinct].astype(np.int64)
+        )
+        return TermVectors(
+            starts, places, counts, frequencies, lambda terms: part.segment.spelled("term", distinct[terms])
+        )
+
+    def documents(self, docs: I64) -> list[Document]:
+        found: list[Any] = [None] * len(docs)
+        for home, rows, local in self._split(docs):
+            order = local.argsort()
+            places = np.arange(len(docs))[rows][order].tolist()
+            for place, document in zip(
+                places, self.parts[home].segment.store.read(local[order]), strict=True
+            ):
+                found[place] = document
+        return found
+
+    def ids(self, docs: I64) -> list[str]:
+        if len(self.parts) == 1:
+            return self.parts[0].segment.spelled("id", np.ascontiguousarray(docs, np.int64))
+        found = np.empty(len(docs), object)
+        for home, rows, local in self._split(docs):
+            found[rows] = self.parts[home].segment.spelled("id", local)
+        return list(found)
+
+    def numbers(self, ids: Sequence[str]) -> I64:
+        spans = Spans.of("" if "\0" in id else id for id in ids)  # no id is empty or holds a NUL
+        numbers = np.full(len(ids), -1, np.int64)
+        for base, part in zip(self.bases.tolist(), self.parts, strict=False):
+            local = part.segment.find_ids(spans)
+            rows = np.flatnonzero(local >= 0)
+            if part.deletions.docs:
+                rows = rows[part.live[local[rows]]]
+            numbers[rows] = base + local[rows]
+        return numbers
+
+
+def _distinct(terms: I64) -> tuple[I64, I64]:
+    """`np.unique` with its inverse, by one plain sort, which is several times quicker than an argsort."""
+    keys = np.sort(terms << 32 | np.arange(len(terms)))
+    ordered = keys >> 32
+    is_first = np.ones(len(terms), np.bool_)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
+    places = np.empty(len(terms), np.int64)
+    places[keys & 0xFFFFFFFF] = np.cumsum(is_first) - 1
+    return ordered[is_first], places

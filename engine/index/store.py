@@ -1,0 +1,80 @@
+"""Stored documents: MessagePack, in blocks that Zstandard compresses."""
+
+import threading
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import msgpack
+import numpy as np
+import zstandard
+
+from ..arrays import I64, joined, offsets
+from ..documents import Document
+from .container import Container, ContainerWriter
+
+# Twice this saves 5% of the space, and doubles the time to fetch a document.
+_BLOCK_BYTES = 16 << 10
+
+_threads = threading.local()
+
+
+def compress(data: bytes) -> bytes:
+    return zstandard.ZstdCompressor(level=1).compress(data)
+
+
+def decompress(data: Any) -> bytes:
+    if not hasattr(_threads, "decompressor"):  # costly to make, and not safe to share
+        _threads.decompressor = zstandard.ZstdDecompressor()
+    return bytes(_threads.decompressor.decompress(data))
+
+
+class StoreWriter:
+    """Writes blocks as they come, so it must be the container's only writer until `finish`."""
+
+    def __init__(self, out: ContainerWriter) -> None:
+        self._out = out
+        self._compressor = zstandard.ZstdCompressor(level=1)
+        self._block_docs: list[I64] = []
+        self._block_bytes: list[int] = []
+
+    def add(self, stored: list[bytes]) -> None:
+        starts = offsets(np.fromiter(map(len, stored), np.int64, len(stored)))
+        firsts = np.flatnonzero(np.diff(starts[:-1] // _BLOCK_BYTES, prepend=-1))
+        cuts = np.append(firsts, len(stored))
+        # One call for all blocks: taking the GIL back after each would cost more than compressing.
+        blocks = [b"".join(stored[first:end]) for first, end in pairwise(cuts.tolist())]
+        frames = self._compressor.multi_compress_to_buffer(blocks)
+        packed = [frames[number].tobytes() for number in range(len(blocks))]
+        self._block_docs.append(np.diff(cuts))
+        self._block_bytes += map(len, packed)
+        self._out.extend("store_data", np.frombuffer(b"".join(packed), np.uint8))
+
+    def finish(self) -> None:
+        self._out.add_narrowed("store_starts", offsets(self._block_bytes))
+        self._out.add_narrowed("store_docs", offsets(joined(self._block_docs, np.int64)))
+
+
+class Store:
+    def __init__(self, file: Container) -> None:
+        self._data, self._starts, self._docs = file["store_data"], file["store_starts"], file["store_docs"]
+
+    def read(self, docs: I64) -> Iterator[Document]:
+        """These documents. In ascending order, each block is unpacked once."""
+        firsts = self._docs.whole()
+        blocks = firsts.searchsorted(docs.astype(firsts.dtype), "right") - 1
+        open_block = next_doc = -1
+        for doc, block in zip(docs.tolist(), blocks.tolist(), strict=True):
+            if block != open_block or doc < next_doc:
+                unpacker = self._unpacker(block)
+                open_block, next_doc = block, firsts.item(block)
+            for _ in range(doc - next_doc):
+                unpacker.skip()
+            next_doc = doc + 1
+            yield unpacker.unpack()
+
+    def _unpacker(self, block: int) -> Any:
+        data = decompress(self._data[self._starts[block] : self._starts[block + 1]])
+        unpacker = msgpack.Unpacker(max_buffer_size=len(data), strict_map_key=False)
+        unpacker.feed(data)
+        return unpacker

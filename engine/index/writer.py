@@ -1,0 +1,128 @@
+"""One change to an index: additions, deletions and merges, which become the next commit together."""
+
+import copy
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from ..arrays import I64
+from ..documents import Document
+from ..strings import Spans
+from .batches import Batch, batches
+from .builder import SegmentBuilder
+from .commit import Commit
+from .part import Part
+from .schema import Budget, Changes
+from .segment import Segment
+from .storage import Storage, new_name
+
+# Fewer segments than this are not worth a merge, which indexes their documents again.
+_MERGE_AT = 4
+# A segment is written anew once this share of it is deleted.
+_MOST_DELETED = 0.4
+_CHUNK = 8192
+
+
+class Writer:
+    def __init__(self, storage: Storage, base: Commit, budget: Budget) -> None:
+        self._storage, self._base, self._budget = storage, base, budget
+        self._parts = list(base.parts)
+        self._schema = copy.deepcopy(base.schema)
+        self._fingerprint = base.fingerprint
+        self.settings = copy.deepcopy(base.settings)
+        self.changes = Changes()
+
+    def _size(self) -> int:
+        return sum(part.size for part in self._parts)
+
+    def add(self, documents: Iterable[Any]) -> None:
+        before, given = self._size(), 0
+        for part in self._build(batches(documents, self._schema, self._budget.window)):
+            self._remove(part.segment.all_ids())
+            self._parts.append(part)
+            given += part.segment.size
+        added, (earlier_added, replaced, deleted) = self._size() - before, self.changes
+        self.changes = Changes(earlier_added + added, replaced + given - added, deleted)
+
+    def delete(self, ids: Iterable[str]) -> None:
+        before = self._size()
+        self._remove(Spans.of(ids))
+        self.changes = self.changes._replace(deleted=self.changes.deleted + before - self._size())
+
+    def _remove(self, ids: Spans) -> None:
+        for place, part in enumerate(self._parts):
+            docs = part.segment.find_ids(ids)
+            self._parts[place] = part.without(docs[docs >= 0])
+
+    def _build(self, stream: Iterator[Batch]) -> Iterator[Part]:
+        """Segments, each as large as the memory budget allows."""
+        for first in stream:
+            name, window, memory = new_name("axseg"), self._budget.window, self._budget.memory_mb << 20
+            with (
+                self._storage.writing(name) as file,
+                closing(SegmentBuilder(file, self._base.analyzer, window, memory)) as builder,
+            ):
+                for batch in chain([first], stream):
+                    builder.add(batch)
+                    if builder.is_full:
+                        break
+                replaced = builder.finish()
+            del builder  # its memory, before the next one grows
+            yield Part(Segment(name, self._storage.read(name))).without(replaced)
+
+    def _rewrite(self, first: int, end: int) -> None:
+        """Index the live documents of some neighbouring segments again, which keeps their order."""
+        parts = self._parts[first:end]
+        ids = (id for part, docs in _live_chunks(parts) for id in part.segment.spelled("id", docs))
+        documents: Iterator[Document] = chain.from_iterable(
+            part.segment.store.read(docs) for part, docs in _live_chunks(parts)
+        )
+        self._parts[first:end] = self._build(batches(documents, self._schema, self._budget.window, ids))
+
+    def compact(self) -> None:
+        """Leave no deleted document on disk, and as few segments as the budget allows."""
+        is_current = self._fingerprint == self._base.analyzer.fingerprint
+        if len(self._parts) > 1 or any(part.deletions.docs for part in self._parts) or not is_current:
+            self._rewrite(0, len(self._parts))
+        self._fingerprint = self._base.analyzer.fingerprint
+
+    def _merge(self) -> None:
+        """Merge the newest segments once they rival the one before. So there are O(log n) of them."""
+        self._parts = [part for part in self._parts if part.size]
+        first, total = len(self._parts), 0.0
+        while first:
+            size = _live_bytes(self._parts[first - 1])
+            if (total and size > 2 * total) or size > (self._budget.memory_mb << 20) / 8:
+                break
+            first, total = first - 1, total + size
+        if len(self._parts) - first >= _MERGE_AT:
+            self._rewrite(first, len(self._parts))
+        for place, part in reversed(list(enumerate(self._parts))):
+            if len(part.deletions.docs) > _MOST_DELETED * part.segment.size:
+                self._rewrite(place, place + 1)
+
+    def commit(self) -> Commit:
+        self._merge()
+        parts = tuple(self._parts)
+        return replace(
+            self._base,
+            fingerprint=self._fingerprint,
+            schema=self._schema,
+            parts=parts,
+            settings=self.settings,
+        ).publish(self._storage)
+
+
+def _live_bytes(part: Part) -> float:
+    return len(part.segment.file.data) * part.size / part.segment.size
+
+
+def _live_chunks(parts: Sequence[Part]) -> Iterator[tuple[Part, I64]]:
+    for part in parts:
+        docs = np.flatnonzero(part.live)
+        for first in range(0, len(docs), _CHUNK):
+            yield part, docs[first : first + _CHUNK]
