@@ -1,5 +1,6 @@
 """What happens to a token once it is cut out: folding, stop words and stemming."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache
@@ -35,6 +36,10 @@ OWN_LETTERS = {
     "turkish": "çğıöşü",
 }
 _WITHOUT_STOP_LIST = {"arabic", "greek", "romanian", "tamil", "turkish"}
+_STEMMED_SCRIPTS = re.compile(
+    r"(?P<greek>[\u0370-\u03ff])|(?P<russian>[\u0400-\u04ff])|"
+    r"(?P<arabic>[\u0620-\u06ff])|(?P<tamil>[\u0b80-\u0bff])"
+)
 
 # Marks that writers of a script may leave out: accents, Hebrew points, Arabic vowels and tatweel, variants.
 _OPTIONAL = (0x0300, 0x036F), (0x0591, 0x05C7), (0x0640, 0x0640), (0x064B, 0x065F), (0xFE00, 0xFE0F)
@@ -88,19 +93,24 @@ def fold_like_lucene(tokens: list[str]) -> list[str]:
 
 
 class Snowball:
-    """Stems words, and gives "" for each stop word."""
+    """Stems words, and gives "" for each stop word.
+
+    A stemmer leaves other scripts alone, so a word in a script that has one of its own goes to that.
+    """
 
     def __init__(self, language: str) -> None:
         self._language = language
-        self._stem = _pipeline(tantivy.Filter.stemmer(language))
+        self._stem = _stemmer(language)
 
     def __call__(self, words: list[str]) -> list[str]:
         text = " ".join(words)
-        stop_words = self._stop_words(words, text)
-        return [
-            "" if word in stop_words else stem or word
-            for word, stem in zip(words, self._stem(text), strict=True)
-        ]
+        stop_words, stems = self._stop_words(words, text), self._stem(text)
+        if not text.isascii():
+            for place, word in enumerate(words):
+                if word >= "\u0370" and (script := _STEMMED_SCRIPTS.match(word)):
+                    (stems[place],) = _stemmer(script.lastgroup)(word)
+        pairs = zip(words, stems, strict=True)
+        return ["" if word in stop_words else stem or word for word, stem in pairs]
 
     def _stop_words(self, words: list[str], text: str) -> frozenset[str]:
         if self._language == "english":
@@ -108,6 +118,11 @@ class Snowball:
         if self._language in _WITHOUT_STOP_LIST:
             return frozenset()
         return frozenset(words).difference(_stop_filter(self._language)(text))
+
+
+@cache
+def _stemmer(language: str) -> Callable[[str], list[str]]:
+    return _pipeline(tantivy.Filter.stemmer(language))
 
 
 @cache
