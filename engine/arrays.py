@@ -27,7 +27,8 @@ def offsets(sizes: NDArray[Any] | list[int]) -> I64:
 def ranges(starts: NDArray[Any], sizes: NDArray[Any]) -> I64:
     """The ranges `start .. start + size`, one after another."""
     bounds = offsets(sizes)
-    return np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1])
+    spread: I64 = np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1])
+    return spread
 
 
 def owners(starts: NDArray[Any]) -> I64:

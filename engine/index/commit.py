@@ -34,8 +34,8 @@ class Commit:
     def check_analyzer(self) -> None:
         if self.fingerprint != self.analyzer.fingerprint:
             raise StorageError(
-                f"the {self.analyzer.name} analyzer has changed since this index was built, so searches would "
-                "miss matches; compact the index to analyse its stored documents again"
+                f"the {self.analyzer.name} analyzer has changed since this index was built, so searches "
+                "would miss matches; compact the index to analyse its stored documents again"
             )
 
     def publish(self, storage: Storage) -> "Commit":

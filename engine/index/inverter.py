@@ -55,14 +55,14 @@ class Inverter:
 
     def add(self, batches: list[ScannedBatch], term_of_form: I32) -> None:
         """Invert at most a window's worth of documents. They take more windows if codes run out."""
-        tokens, entry_sizes, entry_fields, doc_entries = map(np.concatenate, zip(*batches, strict=True))
+        columns: list[NDArray[Any]] = [np.concatenate(column) for column in zip(*batches, strict=True)]
+        tokens, entry_sizes, entry_fields, doc_entries = columns
         batches.clear()
         text = Tokens(tokens, offsets(entry_sizes), entry_fields, offsets(doc_entries))
         terms, local_of_form = _local_terms(tokens, term_of_form)
         docs, entries = len(doc_entries), len(entry_sizes)
-        sizes = Sizes(
-            *(np.empty(size, np.int32) for size in (entries, entries, docs)), np.empty(docs, np.uint8)
-        )
+        lengths, ends = np.empty((2, entries), np.int32)
+        sizes = Sizes(lengths, ends, np.empty(docs, np.int32), np.empty(docs, np.uint8))
         invert.measure.sized(_MICROS_PER_TOKEN * len(tokens))(text, local_of_form, sizes)
         self._keep(
             doc_entries=doc_entries.astype(np.int32),

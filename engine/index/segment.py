@@ -84,7 +84,7 @@ class Segment:
         return decompress(self.file["words"].whole()).decode()
 
     def entries(self, docs: I64) -> tuple[I64, I64, I64, I64]:
-        """For each field with tokens in these documents: the row in `docs`, the field, its length and its end."""
+        """For each field with tokens in `docs`: its row there, the field, its length and its end."""
         starts, sizes = self._pieces("doc_entries", docs)
         entries = ranges(starts, sizes)
         fields, lengths, ends = (

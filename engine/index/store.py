@@ -43,7 +43,7 @@ class StoreWriter:
         firsts = np.flatnonzero(np.diff(starts[:-1] // _BLOCK_BYTES, prepend=-1))
         cuts = np.append(firsts, len(stored))
         # One call for all blocks: taking the GIL back after each would cost more than compressing.
-        blocks = [b"".join(stored[first:end]) for first, end in pairwise(cuts.tolist())]
+        blocks: Any = [b"".join(stored[first:end]) for first, end in pairwise(cuts.tolist())]
         frames = self._compressor.multi_compress_to_buffer(blocks)
         packed = [frames[number].tobytes() for number in range(len(blocks))]
         self._block_docs.append(np.diff(cuts))

@@ -67,7 +67,7 @@ class Table(bytes, Generic[Row]):
 def _interpretable(value: Any) -> Any:
     """Memory views yield Python integers, which do not overflow as NumPy's small ones do."""
     if isinstance(value, np.ndarray):
-        return memoryview(value.reshape(-1))
+        return value.reshape(-1).data
     if isinstance(value, Table):
         return [_interpretable(row) for row in value.rows]
     if isinstance(value, tuple):

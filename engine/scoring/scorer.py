@@ -50,12 +50,12 @@ class Scorer:
 
     def parameters(self) -> dict[str, Any]:
         """The parameters that differ from their defaults, under their names in a spec."""
-        fields = dataclasses.fields(self) if dataclasses.is_dataclass(self) else ()
+        fields = _declared(self)
         return {f.name: getattr(self, f.name) for f in fields if getattr(self, f.name) != f.default}
 
     @classmethod
     def from_parameters(cls, parameters: dict[str, float]) -> "Scorer":
-        fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
+        fields = _declared(cls)
         known = [field.name for field in fields]
         for name in parameters.keys() - set(known):
             raise UsageError(f"{cls.name} has no parameter {name!r}; it takes {', '.join(known) or 'none'}")
@@ -71,6 +71,10 @@ class Scorer:
         )
         name = vars(type(self)).get("name") or type(self).__name__  # a subclass is another scorer
         return f"{name}:{given}" if given else name
+
+
+def _declared(scorer: Any) -> tuple[dataclasses.Field[Any], ...]:
+    return dataclasses.fields(scorer) if dataclasses.is_dataclass(scorer) else ()
 
 
 def check_range(name: str, value: Any, low: float = 0, high: float = MAX_PARAMETER) -> None:
