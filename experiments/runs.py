@@ -1,8 +1,10 @@
 """TREC run files: `topic Q0 document rank score tag` on each line."""
 
+import os
 import re
 from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -10,11 +12,17 @@ import orjson
 from numpy.typing import NDArray
 
 from axiomsearch.engine import Hits
+from axiomsearch.engine.errors import InputError
+from axiomsearch.engine.sources import place
+
+from .columns import TOPIC_HEADINGS, heading, number, read_rows, whole
 
 # Percent-encoding would alter the ids that are URLs, which must keep matching their judgments.
 _UNSAFE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\\(?=u[0-9a-f]{4})")
 _ESCAPE = re.compile(r"\\u([0-9a-f]{4})")
 _EMPTY = r"\u0000"  # no id holds a NUL
+
+_EXPECTED = "'topic Q0 document rank score tag' or 'topic document rank'"
 
 _LAST_SUBNORMAL = 0x007FFFFF  # as the bits of a float32
 
@@ -25,6 +33,8 @@ def escape_id(id: str) -> str:
 
 
 def unescape_id(column: str) -> str:
+    if "\\" not in column:
+        return column
     return "" if column == _EMPTY else _ESCAPE.sub(lambda match: chr(int(match[1], 16)), column)
 
 
@@ -68,3 +78,36 @@ def write_run(file: IO[bytes], rankings: Iterable[tuple[str, Hits]], tag: str = 
         before, after = f"{escape_id(topic)} Q0 ", f" {escape_id(tag)}\n"
         middles = map(" ".join, zip(_escaped(hits.ids), ranks, _score_columns(hits.scores), strict=False))
         file.write(f"{before}{(after + before).join(middles)}{after}".encode())
+
+
+class Run(dict[str, dict[str, float]]):
+    """For each topic, the score of each document, best first."""
+
+    has_scores = True  # if not, the file gave only ranks, and a score is minus the rank
+
+
+def read_run(path: str | os.PathLike[str]) -> Run:
+    """A TREC run, or one in MS MARCO's form: `topic document rank`.
+
+    Scores decide the order, as they do for evaluators. Equal scores are ordered by rank.
+    """
+    path, run = Path(path), Run()
+    keys: dict[str, dict[str, tuple[float, int]]] = {}
+    for line, cells in read_rows(path, (6, 3), _EXPECTED):
+        run.has_scores = len(cells) == 6
+        document, rank_cell = cells[2:4] if run.has_scores else cells[1:]
+        if rank_cell.lower() == "rank" and heading(cells[0]) in TOPIC_HEADINGS:
+            continue
+        rank = whole(rank_cell, "rank", path, line)
+        score = number(cells[4], "score", path, line) if run.has_scores else -float(rank)
+        ranking, id = keys.setdefault(unescape_id(cells[0]), {}), unescape_id(document)
+        if id in ranking:
+            raise InputError(f"{place(path, line)}: topic {cells[0]!r:.40} already lists {id!r:.60}")
+        ranking[id] = -score, rank
+    if not keys:
+        raise InputError(f"{path}: holds no results")
+    for topic, ranking in keys.items():
+        if not run.has_scores and len(set(ranking.values())) < len(ranking):
+            raise InputError(f"{path}: topic {topic!r:.40} repeats a rank; expected {_EXPECTED}")
+        run[topic] = {id: -ranking[id][0] for id in sorted(ranking, key=ranking.__getitem__)}
+    return run

@@ -1,0 +1,77 @@
+"""Files with one row on each line, as judgments and runs are."""
+
+import csv
+import math
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from axiomsearch.engine.errors import InputError
+from axiomsearch.engine.sources import place
+from axiomsearch.engine.sources.records import text_lines
+
+Row = tuple[int, list[str]]  # line, cells
+
+TOPIC_HEADINGS = ("qid", "queryid", "query", "topic", "topicid")
+
+
+def heading(cell: str) -> str:
+    """`Query-ID` and `query_id` are the same heading."""
+    return "".join(filter(str.isalnum, cell.lower()))
+
+
+def read_rows(path: Path, widths: Collection[int], expected: str) -> Iterator[Row]:
+    """Rows of one width, cut at blanks or, as spreadsheets save them, at tabs, commas or semicolons."""
+    delimiter, width = None, 0
+    for line, text in text_lines(path):
+        if _is_comment(text) or not text.strip(",; \t"):
+            continue
+        if not width:
+            fitting = [mark for mark in ("\t", None, ",", ";") if _fits(_cells(text, mark), mark, widths)]
+            if not fitting:
+                raise InputError(f"{place(path, line)}: expected {expected}, found {text!r:.60}")
+            delimiter = fitting[0]
+            width = len(_cells(text, delimiter))
+        cells = _cells(text, delimiter)
+        if len(cells) != width and len(cells := text.split()) != width:
+            raise InputError(
+                f"{place(path, line)}: expected {width} columns like the first row, found {text!r:.60}"
+            )
+        if not all(cells):
+            raise InputError(f"{place(path, line)}: column {cells.index('') + 1} is empty")
+        yield line, cells
+
+
+def _fits(cells: list[str], delimiter: str | None, widths: Collection[int]) -> bool:
+    has_commas = delimiter is None and all(cell.endswith((",", ";")) for cell in cells[:-1])
+    return len(cells) in widths and not has_commas
+
+
+def _cells(text: str, delimiter: str | None) -> list[str]:
+    if delimiter is None:
+        return text.split()
+    try:
+        cells = next(csv.reader([text.rstrip(f"{delimiter} ")], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return []
+    return [cell.strip() for cell in cells]
+
+
+def number(cell: str, what: str, path: Path, line: int) -> float:
+    try:
+        value = float(cell)
+    except ValueError:
+        value = math.nan
+    if not abs(value) < 1e38:  # evaluators read single precision
+        raise InputError(f"{place(path, line)}: the {what} must be a number, not {cell!r:.40}")
+    return value
+
+
+def whole(cell: str, what: str, path: Path, line: int) -> int:
+    value = number(cell, what, path, line)
+    if not value.is_integer() or abs(value) >= 2**31:
+        raise InputError(f"{place(path, line)}: the {what} must be a whole number, not {cell!r:.40}")
+    return int(value)
+
+
+def _is_comment(text: str) -> bool:
+    return text.startswith("# ") and not text.startswith("# Q0 ")

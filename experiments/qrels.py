@@ -1,0 +1,98 @@
+"""Files of relevance judgments."""
+
+import os
+from pathlib import Path
+
+from axiomsearch.engine.errors import InputError, UsageError
+from axiomsearch.engine.sources import place
+from axiomsearch.engine.sources.records import unpadded
+
+from .columns import TOPIC_HEADINGS, Row, heading, read_rows, whole
+from .runs import unescape_id
+
+Qrels = dict[str, dict[str, int]]  # topic, document, grade: the higher, the more relevant
+
+GRADES = ("plain", "cranfield")
+
+_CRANFIELD_GRADES = {1: 4, 2: 3, 3: 2, 4: 1, 5: 0, -1: 0}
+_HEADINGS = (
+    TOPIC_HEADINGS,
+    ("corpusid", "docid", "docno", "doc", "document", "documentid", "pid"),
+    ("score", "relevance", "rel", "label", "grade", "judgment"),
+)
+_EXPECTED = "'topic 0 document grade' or 'topic document grade'"
+
+Judgment = tuple[int, str, str, int]  # line, topic, document, grade
+
+
+def read_qrels(path: str | os.PathLike[str], grades: str | None = None) -> Qrels:
+    """For each topic, the grade of each judged document, from a BEIR, TREC or SMART file.
+
+    `grades` is "plain" (higher is better) or "cranfield" (codes from 1, the best, to 4, and -1).
+    It must be given for a file that could be either.
+    """
+    if grades not in (None, *GRADES):
+        raise UsageError(f"grades must be 'plain' or 'cranfield', not {grades!r:.40}")
+    path = Path(path)
+    rows = list(read_rows(path, (3, 4), _EXPECTED))
+    columns = _named_columns(rows[0][1]) if rows else None
+    if columns:
+        rows = [row for row in rows if row[1] != rows[0][1]]  # joined files repeat their header
+    if not rows:
+        raise InputError(f"{path}: holds no judgments")
+    judgments = _judgments(rows, columns, path)
+    if grades is None and not columns:
+        _refuse_codes({grade for *_, grade in judgments}, len(rows[0][1]), path)
+    return _by_topic(judgments, grades == "cranfield", path)
+
+
+def _named_columns(cells: list[str]) -> list[int] | None:
+    """Where a header puts the topic, the document and the grade."""
+    names = [heading(cell) for cell in cells]
+    columns = [next((names.index(name) for name in known if name in names), -1) for known in _HEADINGS]
+    return None if -1 in columns else columns
+
+
+def _judgments(rows: list[Row], columns: list[int] | None, path: Path) -> list[Judgment]:
+    if not columns and _is_smart(rows):
+        return [(line, unpadded(cells[0]), unpadded(cells[1]), 1) for line, cells in rows]
+    topic, document, grade = columns or (0, -2, -1)
+    return [
+        (
+            line,
+            unescape_id(cells[topic]),
+            unescape_id(cells[document]),
+            whole(cells[grade], "grade", path, line),
+        )
+        for line, cells in rows
+    ]
+
+
+def _is_smart(rows: list[Row]) -> bool:
+    """CACM and CISI list the relevant documents as `topic document 0 0`."""
+    return all(
+        len(cells) == 4 and cells[1].strip("0") and not (cells[2] + cells[3]).strip("0.") for _, cells in rows
+    )
+
+
+def _refuse_codes(values: set[int], width: int, path: Path) -> None:
+    """Read as grades, Cranfield's codes would turn the judgments upside down."""
+    is_typical = bool(values & {-1, 4}) and len(values) > 1 if width == 3 else values >= {-1, 4}
+    if is_typical and values <= _CRANFIELD_GRADES.keys():
+        raise InputError(
+            f"{path}: the values {', '.join(map(str, sorted(values)))} may be Cranfield's codes, where 1 is "
+            "best; if so pass --grades cranfield, and if higher is better, --grades plain (in Python, grades=)"
+        )
+
+
+def _by_topic(judgments: list[Judgment], are_codes: bool, path: Path) -> Qrels:
+    qrels: Qrels = {}
+    for line, topic, document, value in judgments:
+        grade = _CRANFIELD_GRADES.get(value) if are_codes else value
+        if grade is None:
+            raise InputError(f"{place(path, line)}: Cranfield's codes are 1 to 5 and -1, not {value}")
+        if qrels.setdefault(topic, {}).setdefault(document, grade) != grade:
+            raise InputError(
+                f"{place(path, line)}: topic {topic!r:.40} already has another grade for {document!r:.60}"
+            )
+    return qrels
