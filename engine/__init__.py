@@ -1,29 +1,54 @@
 """Text to ranked hits."""
 
 from .analysis import Analyzer, get_analyzer
-from .api import Index
+from .api import Index, explain_hits
 from .errors import AxiomSearchError
+from .feedback import RM3, RSJ
 from .hits import Hit, Hits
 from .index.schema import Changes
 from .index.storage import is_index
-from .scoring import BM25, BM25F, BM25Plus, Robertson, Scorer, parse_scorer
+from .query import Query
+from .scoring import SCORERS, Scorer, parse_scorer
+from .scoring.adaptive import BM25Adpt
+from .scoring.bm25 import ATIRE, BM1, BM11, BM15, BM25, BM25L, BM25Plus, Lucene, Robertson, TfLdpIdf
+from .scoring.fields import BM25F, BM25Fields
+from .scoring.models import F2EXP, F2LOG, QueryLikelihood, TfIdf, TwoPoisson
 from .statistics import Statistics
 from .texts import TextStatistics
 
 __all__ = [
+    "ATIRE",
+    "BM1",
+    "BM11",
+    "BM15",
     "BM25",
     "BM25F",
+    "BM25L",
+    "F2EXP",
+    "F2LOG",
+    "RM3",
+    "RSJ",
+    "SCORERS",
     "Analyzer",
     "AxiomSearchError",
+    "BM25Adpt",
+    "BM25Fields",
     "BM25Plus",
     "Changes",
     "Hit",
     "Hits",
     "Index",
+    "Lucene",
+    "Query",
+    "QueryLikelihood",
     "Robertson",
     "Scorer",
     "Statistics",
     "TextStatistics",
+    "TfIdf",
+    "TfLdpIdf",
+    "TwoPoisson",
+    "explain_hits",
     "get_analyzer",
     "is_index",
     "parse_scorer",

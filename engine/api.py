@@ -7,16 +7,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from .analysis import Analyzer, get_analyzer
-from .documents import id_text
+from .documents import id_texts
 from .errors import StorageError, UsageError
+from .feedback import Feedback, as_feedback
 from .hits import Hits
 from .index.commit import Commit, latest_commit
 from .index.schema import Budget, Changes, Schema
 from .index.snapshot import Snapshot
 from .index.storage import MANIFEST, Folder, Memory, Storage, explained, is_index
-from .scoring import Scorer
-from .scoring.spec import as_scorer
+from .query import Query, QueryLike
+from .scoring import SCORERS, Scorer, as_scorer, parse_scorer
+from .search.explain import Explanation, explain
 from .search.searcher import Request, Searcher, check_count
 
 if TYPE_CHECKING:
@@ -110,7 +114,7 @@ class Index:
 
     def delete(self, ids: Iterable[str | int] | str) -> Changes:
         """One atomic commit. Unknown ids are passed over."""
-        names = [id_text(id) for id in ([ids] if isinstance(ids, str | int) else ids)]
+        names = id_texts(ids)
         return self._change(lambda writer: writer.delete(names))
 
     def compact(self) -> None:
@@ -135,35 +139,98 @@ class Index:
         self.changes = writer.changes
         return writer.changes
 
+    @property
+    def default_scorer(self) -> Scorer:
+        """The scorer of searches that name none."""
+        return parse_scorer(self._commit.settings.get("scorer", "bm25"))
+
+    def set_default_scorer(self, scorer: Scorer | str) -> None:
+        """Store a built-in scorer, with its parameters, as the default."""
+        chosen = as_scorer(scorer)
+        if type(chosen) not in SCORERS.values() or parse_scorer(str(chosen)) != chosen:
+            raise UsageError(f"{chosen} cannot be rebuilt from a spec, so it cannot be stored")
+        chosen.check_fields(self.fields)
+        self._change(lambda writer: writer.settings.update(scorer=str(chosen)))
+
     def _request(self, k: int, scorer: Scorer | str | None, algorithm: str) -> tuple[Searcher, Request]:
         self._commit.check_analyzer()
         searcher = self._searcher
-        return searcher, searcher.request(k, as_scorer("bm25" if scorer is None else scorer), algorithm)
+        return searcher, searcher.request(
+            k, self.default_scorer if scorer is None else as_scorer(scorer), algorithm
+        )
 
     def search(
-        self, query: str, k: int = 10, scorer: Scorer | str | None = None, algorithm: str = "auto"
+        self,
+        query: QueryLike,
+        k: int = 10,
+        scorer: Scorer | str | None = None,
+        algorithm: str = "auto",
+        *,
+        feedback: Feedback | str | None = None,
+        relevant: Iterable[str] | None = None,
     ) -> Hits:
-        """The best `k` of the documents that hold a term of the query."""
+        """The best `k` of the documents that hold a term of the query: text, or words and their weights.
+
+        `feedback` expands the query from the `relevant` ids, or else from the hits of a first search.
+        """
         searcher, request = self._request(k, scorer, algorithm)
+        if relevant is not None:
+            query = as_feedback(feedback or "rsj").expand(_marked(searcher.snapshot, query, relevant))
+        elif feedback is not None:
+            return _with_feedback(searcher, [query], request, as_feedback(feedback), threads=1)[0]
         return searcher.search(query, request)
 
     def search_many(
         self,
-        queries: Iterable[str],
+        queries: Iterable[QueryLike],
         k: int = 10,
         scorer: Scorer | str | None = None,
         algorithm: str = "auto",
         threads: int = 1,
+        *,
+        feedback: Feedback | str | None = None,
     ) -> list[Hits]:
         """The same hits as `search` gives each query, sooner."""
-        if isinstance(queries, str):
+        if isinstance(queries, str | Mapping):
             raise UsageError("search_many takes a list of queries; for one, use search")
         searcher, request = self._request(k, scorer, algorithm)
-        return searcher.search_many(list(queries), request, check_count("threads", threads, 1))
+        threads = check_count("threads", threads, 1)
+        if feedback is not None:
+            return _with_feedback(searcher, list(queries), request, as_feedback(feedback), threads)
+        return searcher.search_many(list(queries), request, threads)
+
+    def explain(self, query: QueryLike, id: str, scorer: Scorer | str | None = None) -> Explanation:
+        """How the document's score comes about, by term and field."""
+        searcher, request = self._request(1, scorer, "auto")
+        marked = _marked(searcher.snapshot, query, [id])
+        return explain(searcher.snapshot, marked.query, request.scorer, marked.docs)[0]
 
     def __reduce__(self) -> tuple[Callable[..., "Index"], tuple[Storage, Budget]]:
         """Another process opens the same index, at its latest commit."""
         return _reopened, (self._storage, self._budget)
+
+
+def explain_hits(hits: Hits) -> list[Explanation]:
+    """The first-stage score of each hit of a search, by term and field."""
+    if not isinstance(hits.statistics, Snapshot) or hits.scorer is None:
+        raise UsageError("only the scores of a search in our own index can be explained")
+    return explain(hits.statistics, hits.query, hits.scorer, hits.docs)
+
+
+def _marked(snapshot: Snapshot, query: QueryLike, ids: Iterable[str]) -> Hits:
+    """These documents as equally good hits for the query."""
+    names = list(dict.fromkeys(id_texts(ids)))
+    docs = snapshot.numbers(names)
+    if (docs < 0).any():
+        raise UsageError(f"the index has no document with the id {names[docs.argmin()]!r:.80}")
+    return Hits(snapshot, Query.of(query, snapshot.analyzer), docs, np.ones(len(docs)))
+
+
+def _with_feedback(
+    searcher: Searcher, queries: list[QueryLike], request: Request, feedback: Feedback, threads: int
+) -> list[Hits]:
+    first = searcher.search_many(queries, request._replace(k=feedback.docs), threads)
+    return searcher.search_many([feedback.expand(hits) for hits in first], request, threads)
 
 
 def _reopened(storage: Storage, budget: Budget) -> Index:

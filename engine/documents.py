@@ -1,6 +1,6 @@
 """What a document is: its id, and the text of its fields."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .errors import InputError
@@ -25,6 +25,11 @@ def id_text(value: Any) -> str:
     if "\0" in str(value):
         raise InputError(f"the id {value!r:.60} holds a NUL character")
     return str(value)
+
+
+def id_texts(ids: Iterable[str | int] | str | int) -> list[str]:
+    """One id is not taken for a list of letters."""
+    return [id_text(id) for id in ([ids] if isinstance(ids, str | int) else ids)]
 
 
 def field_value(document: Mapping[str, Any], name: str) -> Any:

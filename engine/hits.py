@@ -10,17 +10,24 @@ from .arrays import I64
 from .documents import Document, field_text
 from .highlight import Snippet, Span, best_snippet, find_matches
 from .query import Query
+from .scoring import Scorer
 from .statistics import Statistics
 
 
 class Hits(Sequence["Hit"]):
     """Documents of one collection, best first. Ids and stored documents are read when first used."""
 
-    __slots__ = ("_documents", "_ids", "_query", "docs", "scores", "statistics")
+    __slots__ = ("_documents", "_ids", "_query", "docs", "scorer", "scores", "statistics")
 
     def __init__(
-        self, statistics: Statistics, query: Query | str, docs: I64, scores: NDArray[np.floating[Any]]
+        self,
+        statistics: Statistics,
+        query: Query | str,
+        docs: I64,
+        scores: NDArray[np.floating[Any]],
+        scorer: Scorer | None = None,
     ) -> None:
+        self.scorer = scorer  # the first stage's, if it was one of ours
         self.statistics = statistics
         self.docs = docs
         self.scores = scores
@@ -49,7 +56,7 @@ class Hits(Sequence["Hit"]):
     def take(self, ranks: I64 | slice, scores: NDArray[np.floating[Any]] | None = None) -> "Hits":
         """The hits at these ranks, in that order, with their own scores or with new ones."""
         scores = self.scores[ranks] if scores is None else scores
-        return Hits(self.statistics, self._query, self.docs[ranks], scores)
+        return Hits(self.statistics, self._query, self.docs[ranks], scores, self.scorer)
 
     def without(self, id: str) -> "Hits":
         """All hits but the one with this id."""

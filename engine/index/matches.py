@@ -1,6 +1,7 @@
 """Codes, spelled out as the `Matches` that scorers read."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,7 @@ class _Codes(NamedTuple):
 
 
 def _matches(pieces: Sequence[_Codes]) -> Matches:
+    @cache
     def by_field() -> FieldMatches:
         firsts = offsets([len(piece.codes) for piece in pieces]).tolist()
         links = [link for piece, first in zip(pieces, firsts, strict=False) for link in piece.links(first)]

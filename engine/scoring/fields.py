@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from ..arrays import F64
 from ..errors import UsageError
-from ..statistics import FieldMatches, Matches, Statistics
-from .bm25 import BM25, normalised
-from .scorer import Scorer, check_range
+from ..specs import check_range
+from ..statistics import FieldMatches, Frequencies, Matches, Statistics
+from .bm25 import BM25, normalised, smoothed_idf
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,14 @@ class BM25F(BM25):
             matches.tf, matches.length, means[matches.field], b[matches.field]
         )
 
+    def field_shares(self, matches: Matches, statistics: Statistics) -> F64:
+        weights, counts = self.field_counts(matches.by_field(), statistics)
+        return weights * counts
+
     def counts(self, matches: Matches, statistics: Statistics) -> F64:
-        by_field = matches.by_field()
-        weights, counts = self.field_counts(by_field, statistics)
-        return np.bincount(by_field.match, weights * counts, len(matches.tf)).astype(np.float64, copy=False)
+        """The sum of the fields' shares."""
+        shares = self.field_shares(matches, statistics)
+        return np.bincount(matches.by_field().match, shares, len(matches.tf)).astype(np.float64, copy=False)
 
     def curve(self, count: F64) -> F64:
         # A match only in fields of weight zero would be 0 / 0 at k1 = 0.
@@ -65,8 +69,24 @@ class BM25F(BM25):
         return plain | weights | {f"b.{name}": b for name, b in self.field_b.items()}
 
     @classmethod
-    def from_parameters(cls, parameters: dict[str, float]) -> Scorer:
+    def from_parameters(cls, parameters: dict[str, float]) -> Self:
         rest = dict(parameters)
         k1, b = rest.pop("k1", cls.k1), rest.pop("b", cls.b)
         field_b = {name[2:]: rest.pop(name) for name in list(rest) if name.startswith("b.")}
         return cls(k1, b, {name.removeprefix("weight."): weight for name, weight in rest.items()}, field_b)
+
+
+@dataclass(frozen=True)
+class BM25Fields(BM25F):
+    """The usual stand-in for BM25F: a weighted sum of BM25 scores, each field with its own df."""
+
+    name = "bm25-fields"
+
+    def field_shares(self, matches: Matches, statistics: Statistics) -> F64:
+        by_field = matches.by_field()
+        weights, counts = self.field_counts(by_field, statistics)
+        df = np.bincount(by_field.field)[by_field.field]
+        return weights * smoothed_idf(df, statistics.totals.documents) * self.curve(counts)
+
+    def term_scores(self, term: Frequencies, matches: Matches, statistics: Statistics) -> F64:
+        return self.counts(matches, statistics)

@@ -1,15 +1,37 @@
-"""Scorers as text, such as `bm25:k1=0.9,b=0.4`."""
+"""The built-in scorers by name."""
 
 from functools import lru_cache
 
 from ..errors import UsageError
-from .bm25 import BM25, BM25Plus, Robertson
-from .fields import BM25F
+from ..specs import parse_spec
+from .adaptive import BM25Adpt
+from .bm25 import ATIRE, BM1, BM11, BM15, BM25, BM25L, BM25Plus, Lucene, Robertson, TfLdpIdf
+from .fields import BM25F, BM25Fields
+from .models import F2EXP, F2LOG, QueryLikelihood, TfIdf, TwoPoisson
 from .scorer import Scorer
 
-SCORERS: dict[str, type[Scorer]] = {kind.name: kind for kind in (BM25, Robertson, BM25Plus, BM25F)}
+_BM25 = (
+    BM25,
+    Lucene,
+    Robertson,
+    ATIRE,
+    BM25L,
+    BM25Plus,
+    BM25Adpt,
+    TfLdpIdf,
+    BM1,
+    BM15,
+    BM11,
+    BM25F,
+    BM25Fields,
+)
+_OTHERS = F2EXP, F2LOG, QueryLikelihood, TfIdf, TwoPoisson
+SCORERS: dict[str, type[Scorer]] = {kind.name: kind for kind in (*_BM25, *_OTHERS)}
 
-_MAX_SPEC = 100_000
+
+@lru_cache(maxsize=256)
+def parse_scorer(spec: str) -> Scorer:
+    return parse_spec(spec, SCORERS, "scorer")
 
 
 def as_scorer(scorer: Scorer | str) -> Scorer:
@@ -18,24 +40,3 @@ def as_scorer(scorer: Scorer | str) -> Scorer:
     if not isinstance(scorer, str):
         raise UsageError(f"a scorer is a Scorer or a spec such as 'bm25:k1=0.9', not {scorer!r:.60}")
     return parse_scorer(scorer)
-
-
-@lru_cache(maxsize=256)
-def parse_scorer(spec: str) -> Scorer:
-    if len(spec) > _MAX_SPEC:
-        raise UsageError(f"a scorer spec may have at most {_MAX_SPEC} characters")
-    name, _, rest = spec.partition(":")
-    kind = SCORERS.get(name.strip().lower())
-    if kind is None:
-        raise UsageError(f"unknown scorer {name.strip()!r:.60}; choose from {', '.join(SCORERS)}")
-    parameters: dict[str, float] = {}
-    for item in filter(str.strip, rest.split(",")):
-        key, _, value = (piece.strip() for piece in item.rpartition("="))
-        key = "delta" if key == "δ" else key
-        if key in parameters:
-            raise UsageError(f"the scorer {spec!r:.80} gives {key!r:.40} twice")
-        try:
-            parameters[key] = float(value if key else "")
-        except ValueError:
-            raise UsageError(f"{item.strip()!r:.60} in the scorer {spec!r:.80} is not name=number") from None
-    return kind.from_parameters(parameters)

@@ -47,9 +47,13 @@ def search(
     scores = sums[hits]
     if type(scorer).absent_scores is not Scorer.absent_scores:
         scores += _absent_scores(snapshot, scorer, scored, hits)
-    if not np.isfinite(scores).all():
-        raise UsageError(f"the scorer {scorer} gives a score that is not a finite number")
+    check_finite(scores, scorer)
     return best(hits, scores.astype(np.float32), k)
+
+
+def check_finite(values: F32 | F64, scorer: Scorer) -> None:
+    if not np.isfinite(values).all():
+        raise UsageError(f"the scorer {scorer} gives a score that is not a finite number")
 
 
 def _absent_scores(

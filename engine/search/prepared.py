@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import F64, offsets
-from ..errors import UsageError
 from ..index.layout import BLOCK_BITS, MAX_WINDOW, Runs
 from ..index.matches import all_matches
 from ..index.segment import Segment
@@ -14,7 +13,7 @@ from ..index.snapshot import Snapshot
 from ..jit import Table
 from ..scoring import Scorer
 from .driver import Scratch
-from .exhaustive import new_terms
+from .exhaustive import check_finite, new_terms
 from .maxscore import Candidates
 from .plan import Impacts, Lists, fill_bitmaps
 from .topk import POOL_COUNTS
@@ -48,8 +47,7 @@ class ScorerTables(NamedTuple):
 def scorer_tables(snapshot: Snapshot, scorer: Scorer) -> ScorerTables:
     starts, matches = all_matches(snapshot)
     table = scorer.saturation(matches, snapshot).astype(np.float32)
-    if not np.isfinite(table).all():
-        raise UsageError(f"the scorer {scorer} gives a score that is not a finite number")
+    check_finite(table, scorer)
     impacts = [
         Impacts(
             table[start:],

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import F32, I64, U8, Bool
+from ..arrays import F32, F64, I64, U8, Bool, offsets
 from ..errors import UsageError
 from ..hits import Hits
 from ..index.snapshot import Snapshot
 from ..jit import Table, prefers_interpreter
+from ..query import Query, QueryLike, check_text
 from ..scoring import Scorer
 from ..statistics import Frequencies
 from . import driver, exhaustive
@@ -20,7 +21,6 @@ from .plan import Lists, Queries
 from .prepared import ScorerTables, lists_of, scorer_tables, scratch_for
 
 ALGORITHMS = "auto", "maxscore", "wand", "exhaustive"
-MAX_QUERY_CHARACTERS = 1_000_000
 
 _KEPT_SCORERS = 8
 _HITS_PER_CALL = 1 << 20  # bounds the buffers of one kernel call
@@ -43,13 +43,6 @@ class Request(NamedTuple):
     scorer: Scorer
     algorithm: str
     allowed: Allowed
-
-
-def check_query(text: str) -> None:
-    if not isinstance(text, str):
-        raise UsageError(f"a query is a string, not {type(text).__name__}")
-    if len(text) > MAX_QUERY_CHARACTERS:
-        raise UsageError(f"a query may have at most {MAX_QUERY_CHARACTERS:,} characters, not {len(text):,}")
 
 
 def check_count(name: str, value: int, least: int) -> int:
@@ -78,17 +71,37 @@ class Searcher:
         k = min(check_count("k", k, 0), self.snapshot.totals.documents)
         return Request(k, scorer, algorithm if scorer.is_separable else "exhaustive", allowed or self.live)
 
-    def search(self, text: str, request: Request) -> Hits:
-        check_query(text)
+    def search(self, text: QueryLike, request: Request) -> Hits:
+        if not isinstance(text, str):
+            return self._search_analysed([text], request, threads=1)[0]
+        check_text(text)
         rows: dict[str, int] = {}
         tokens = [rows.setdefault(term, len(rows)) for term in self.snapshot.analyzer.terms(text)]
         layout = np.array([0, len(tokens), *tokens])
         ((docs, scores),) = self._rank(layout[:2], layout[2:], list(rows), request, threads=1)
-        return Hits(self.snapshot, text, docs, scores)
+        return Hits(self.snapshot, text, docs, scores, request.scorer)
 
-    def search_many(self, texts: Sequence[str], request: Request, threads: int) -> list[Hits]:
+    def _search_analysed(self, given: Sequence[QueryLike], request: Request, threads: int) -> list[Hits]:
+        queries = [Query.of(query, self.snapshot.analyzer) for query in given]
+        if any(query.replaces_idf for query in queries) and not request.scorer.is_separable:
+            raise UsageError(f"{request.scorer} has no IDF that relevance weights could replace")
+        weighted = [query.term_weights() for query in queries]
+        terms = [term for weights in weighted for term in weights]
+        starts = offsets([len(weights) for weights in weighted])
+        factors = np.array([weight for weights in weighted for weight in weights.values()], np.float64)
+        replaced = np.repeat([query.replaces_idf for query in queries], np.diff(starts))
+        ranked = self._rank(starts, np.arange(len(terms)), terms, request, threads, (factors, replaced))
+        return [
+            Hits(self.snapshot, query, *found, request.scorer)
+            for query, found in zip(queries, ranked, strict=True)
+        ]
+
+    def search_many(self, queries: Sequence[QueryLike], request: Request, threads: int) -> list[Hits]:
+        texts = [query for query in queries if isinstance(query, str)]
+        if len(texts) < len(queries):
+            return self._search_analysed(queries, request, threads)
         for text in texts:
-            check_query(text)
+            check_text(text)
         analysis, snapshot = self.snapshot.analyzer.analyze(texts), self.snapshot
         rows: dict[str, int] = {}
         tokens = np.array([rows.setdefault(term, len(rows)) for term in analysis.terms], np.int64)[
@@ -96,12 +109,20 @@ class Searcher:
         ]
         ranked = self._rank(analysis.firsts, tokens, list(rows), request, threads)
         return [
-            Hits(snapshot, text, docs, scores) for text, (docs, scores) in zip(texts, ranked, strict=True)
+            Hits(snapshot, text, docs, scores, request.scorer)
+            for text, (docs, scores) in zip(texts, ranked, strict=True)
         ]
 
     def _rank(
-        self, starts: I64, tokens: I64, terms: list[str], request: Request, threads: int
+        self,
+        starts: I64,
+        tokens: I64,
+        terms: list[str],
+        request: Request,
+        threads: int,
+        given: tuple[F64, Bool] | None = None,
     ) -> list[tuple[I64, F32]]:
+        """`given` is a weight for each term, and whether it replaces the scorer's or multiplies it."""
         snapshot, count = self.snapshot, len(starts) - 1
         if not (request.k and snapshot.totals.nonempty and terms):
             return [(np.zeros(0, np.int64), np.zeros(0, np.float32))] * count
@@ -109,6 +130,9 @@ class Searcher:
         weights = np.ones(len(df))
         if request.scorer.is_separable:
             weights = request.scorer.weight(Frequencies(np.maximum(df, 1), np.maximum(cf, 1)), snapshot)
+            exhaustive.check_finite(weights, request.scorer)
+        if given:
+            weights = given[0] * np.where(given[1], 1, weights)
         queries = Queries(starts, tokens, numbers, df, np.ascontiguousarray(weights, np.float64))
         if request.algorithm == "exhaustive" or (request.algorithm == "auto" and self._is_small(queries)):
             scorer, k, allowed = request.scorer, request.k, request.allowed.mask

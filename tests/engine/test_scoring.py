@@ -1,10 +1,24 @@
 import random
+from math import log, log2
 
+import numpy as np
 import pytest
 import tantivy
+from hypothesis import given
+from hypothesis import strategies as st
 from naive import ALGORITHMS, T4, close, index_of, ranking
 
-from axiomsearch.engine import BM25, BM25F, AxiomSearchError, BM25Plus, Index, Robertson, parse_scorer
+from axiomsearch.engine import (
+    BM25,
+    BM25F,
+    AxiomSearchError,
+    BM25Plus,
+    Index,
+    Robertson,
+    TwoPoisson,
+    parse_scorer,
+)
+from axiomsearch.engine.scoring.bm25 import lucene_length
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
@@ -19,6 +33,15 @@ from axiomsearch.engine import BM25, BM25F, AxiomSearchError, BM25Plus, Index, R
         ("robertson", "bird", [("d3", 1.096503)]),
         ("bm25+", "cat", [("d2", 1.950055), ("d0", 1.876214)]),
         ("bm25+", "bird", [("d3", 3.692240)]),
+        ("lucene", "cat bird", [("d3", 0.708219), ("d2", 0.355460), ("d0", 0.330070)]),
+        ("atire", "cat bird", [("d3", 1.794028), ("d2", 0.782012), ("d0", 0.726154)]),
+        ("bm25l", "cat bird", [("d3", 1.717802), ("d2", 0.907370), ("d0", 0.869256)]),
+        ("tf-ldp-idf", "cat bird", [("d3", 2.723831), ("d2", 1.463367), ("d0", 1.422545)]),
+        ("f2exp", "cat bird", [("d3", 1.019883), ("d2", 0.813302), ("d0", 0.708734)]),
+        ("f2log", "cat bird", [("d3", 0.934512), ("d2", 0.540762), ("d0", 0.471235)]),
+        ("tfidf", "cat", [("d2", 2 * log(2)), ("d0", log(2))]),
+        ("ql", "cat zebra", [("d2", -1.096622), ("d0", log((1 + 1000 / 3) / 1002))]),
+        ("ql:mu=9", "ran bird", [("d3", log(1 / 10 * 2 / 10)), ("d2", log(2 / 13 * 1 / 13))]),
     ],
 )
 def test_worked_values(spec, query, expected, algorithm):
@@ -75,6 +98,67 @@ def test_the_example_of_the_bm25_framework(framework_example, k1, b, first, seco
 @pytest.mark.parametrize(("spec", "idf"), [("robertson:k1=0", -0.4050), ("bm25:k1=0", 0.5110)])
 def test_a_term_in_most_documents(framework_example, spec, idf):
     assert framework_example.search("common", 1, spec)[0].score == pytest.approx(idf, abs=6e-5)
+
+
+@pytest.mark.parametrize(("spec", "same"), [("bm1", "k1=0"), ("bm15:k1=2", "k1=2,b=0"), ("bm11", "b=1")])
+def test_the_older_best_match_functions(framework_example, spec, same):
+    search = framework_example.search
+    assert ranking(search("poisson", 9, spec)) == ranking(search("poisson", 9, f"robertson:{same}"))
+
+
+def test_two_poisson():
+    hits = index_of(["x " * tf for tf in (1, 2, 3, 8, 5000)]).search("x", 9, TwoPoisson(0.5, 0.05, 2, 0.3))
+    assert hits.scores[::-1][:4] == pytest.approx([0.576, 1.696, 2.504, 2.786], abs=6e-4)
+
+
+def test_lucene_keeps_a_length_in_one_byte_and_skips_empty_documents():
+    assert lucene_length(np.array([1.0, 23, 40, 41, 57, 100, 1000])).tolist() == [1, 23, 40, 40, 56, 96, 984]
+    texts = ["x" + " y" * 39, "x" + " y" * 40]
+    assert ranking(index_of([*texts, ""]).search("x", 9, "lucene")) == close(
+        ("d0", 0.083294), ("d1", 0.083294)
+    )
+    assert ranking(index_of(texts).search("x")) == close(("d0", 0.083294), ("d1", 0.082457))
+
+
+def test_bm25_adpt_fits_k1_to_the_information_gain():
+    counts = [1] * 12 + [2] * 3 + [3] * 5
+    index = index_of(["x " * tf + "y " * (3 - tf) for tf in counts] + ["z z z"] * 180)
+    first, second = (log2(a / b) - log2(20.5 / 201) for a, b in ((8.5, 21), (5.5, 9)))  # G₃ is lower
+    scores = dict(ranking(index.search("x", 20, "bm25-adpt")))
+    assert (scores["d0"], scores["d12"]) == pytest.approx((first, second), rel=1e-5)  # two points fit exactly
+
+
+def test_bm25_adpt_falls_back_where_the_gain_is_not_positive():
+    index = index_of(["x y", "x z"])
+    assert index.search("x", 1, "bm25-adpt")[0].score == pytest.approx(log2(3 / 2.5))
+
+
+def test_the_sum_of_fields_is_that_of_one_index_for_each_field():
+    corpus = [{"id": "a", "title": "x y", "text": "x x z"}, {"id": "b", "title": "z", "text": "x"}]
+    alone = {
+        f: dict(ranking(Index.create(None, corpus, fields=[f]).search("x z"))) for f in ("title", "text")
+    }
+    expected = {id: 3 * alone["title"][id] + alone["text"][id] for id in "ab"}
+    assert dict(ranking(Index.create(None, corpus).search("x z", 9, "bm25-fields:title=3"))) == pytest.approx(
+        expected
+    )
+
+
+def test_a_stored_default_scorer(tmp_path):
+    index_of(T4, path=tmp_path).set_default_scorer("bm25:k1=0.9,b=0.4")
+    index = Index.open(tmp_path)
+    index.add([])
+    assert ranking(index.search("cat")) == close(("d2", 0.435942), ("d0", 0.372660))
+
+
+@given(st.text(st.sampled_from("bm25f+:=,.-k1e9 δ")) | st.text())
+def test_any_spec_gives_a_scorer_or_our_error(text):
+    for spec in text, f"bm25f:{text}", f"bm25+:{text}":
+        try:
+            scorer = parse_scorer(spec)
+        except AxiomSearchError:
+            continue
+        assert parse_scorer(str(scorer)) == scorer
 
 
 def test_scores_agree_with_tantivy_where_its_lengths_are_exact():
