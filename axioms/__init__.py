@@ -11,11 +11,16 @@ from .kwiksort import PIVOTS, kwiksort
 from .length import LB1, LNC1, TF_LNC
 from .preconditions import LEN, SCORE, Precondition
 from .proximity import PROX1, PROX2, PROX3, PROX4, PROX5
+from .regularization import ANTI_REG, ASPECT_REG, REG
 from .reranking import DEFAULT_AXIOMS, DEFAULT_DEPTH, rerank
+from .semantic import STMC1, STMC2
+from .similarity import TermSimilarity, WordNet, WordVectors
 from .utility import ORIG
 
 __all__ = [
     "AND",
+    "ANTI_REG",
+    "ASPECT_REG",
     "AXIOMS",
     "DEFAULT_AXIOMS",
     "DEFAULT_DEPTH",
@@ -37,7 +42,10 @@ __all__ = [
     "PROX3",
     "PROX4",
     "PROX5",
+    "REG",
     "SCORE",
+    "STMC1",
+    "STMC2",
     "TFC1",
     "TFC3",
     "TF_LNC",
@@ -46,8 +54,11 @@ __all__ = [
     "Precondition",
     "Rule",
     "Sign",
+    "TermSimilarity",
     "ValueRule",
     "Vote",
+    "WordNet",
+    "WordVectors",
     "kwiksort",
     "parse_axioms",
     "preference_matrices",

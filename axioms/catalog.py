@@ -5,12 +5,16 @@ from .base import Rule
 from .frequency import LEN_M_TDC, M_TDC, TFC1, TFC3
 from .length import LB1, LNC1, TF_LNC
 from .proximity import PROX1, PROX2, PROX3, PROX4, PROX5
+from .regularization import ANTI_REG, ASPECT_REG, REG
+from .semantic import STMC1, STMC2
 from .utility import ORIG
 
 _FAMILIES: tuple[tuple[type[Rule], ...], ...] = (
     (TFC1, TFC3, M_TDC, LEN_M_TDC),
     (LNC1, TF_LNC, LB1),
+    (REG, ANTI_REG, ASPECT_REG),
     (AND, LEN_AND, M_AND, LEN_M_AND, DIV, LEN_DIV),
+    (STMC1, STMC2),
     (PROX1, PROX2, PROX3, PROX4, PROX5),
     (ORIG,),
 )
