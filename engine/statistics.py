@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .analysis import Analyzer
 from .arrays import F64, I64
 from .documents import field_text
@@ -49,6 +51,7 @@ class Matches(NamedTuple):
     tf: F64
     length: F64
     by_field: Callable[[], FieldMatches]
+    population: "Matches | None" = None  # all matches of the term, where these are only hypothetical
 
 
 class FieldSizes(NamedTuple):
@@ -106,6 +109,10 @@ class Statistics(ABC):
     @abstractmethod
     def numbers(self, ids: Sequence[str]) -> I64:
         """The document number of each id, or -1."""
+
+    def live_docs(self) -> I64:
+        """The number of every document."""
+        return np.arange(self.totals.documents)
 
     def lengths(self, docs: I64) -> I64:
         lengths: I64 = self.field_sizes(docs).lengths.sum(axis=1)

@@ -44,7 +44,9 @@ class BM25Adpt(BM25):
 
     def term_scores(self, term: Frequencies, matches: Matches, statistics: Statistics) -> F64:
         counts = self.counts(matches, statistics)
-        gains = information_gains(counts, statistics.totals.documents)
+        gains = information_gains(
+            self.counts(matches.population or matches, statistics), statistics.totals.documents
+        )
         k1 = fitted_k1(gains) if gains[0] > 0 and len(gains) > 1 else self.k1
         weight = gains[:1] if gains[0] > 0 else self.weight(term, statistics) / np.log(2)
         scores: F64 = weight * (k1 + 1) * saturated(counts, k1)

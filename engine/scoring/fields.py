@@ -85,7 +85,7 @@ class BM25Fields(BM25F):
     def field_shares(self, matches: Matches, statistics: Statistics) -> F64:
         by_field = matches.by_field()
         weights, counts = self.field_counts(by_field, statistics)
-        df = np.bincount(by_field.field)[by_field.field]
+        df = np.bincount((matches.population or matches).by_field().field)[by_field.field]
         return weights * smoothed_idf(df, statistics.totals.documents) * self.curve(counts)
 
     def term_scores(self, term: Frequencies, matches: Matches, statistics: Statistics) -> F64:

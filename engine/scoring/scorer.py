@@ -28,7 +28,7 @@ class Scorer(Specified):
         return np.ones(len(matches.tf))
 
     def term_scores(self, term: Frequencies, matches: Matches, statistics: Statistics) -> F64:
-        """What one term adds to each document that holds it. `matches` are all of them."""
+        """What one term adds to each document that holds it. Fit to `matches.population or matches`."""
         return self.weight(term, statistics) * self.saturation(matches, statistics)
 
     def absent_scores(self, term: Frequencies, lengths: F64, statistics: Statistics) -> F64 | None:

@@ -51,7 +51,10 @@ def test_more_occurrences_never_lower_a_score_and_more_length_never_raises_it(sp
 
 
 def test_rarer_terms_count_more_and_common_ones_harm_only_where_documented(spec, index):
-    rare, everywhere = grid_scores(spec, index, df=1), grid_scores(spec, index, df=index.statistics.totals.nonempty)
+    rare, everywhere = (
+        grid_scores(spec, index, df=1),
+        grid_scores(spec, index, df=index.statistics.totals.nonempty),
+    )
     assert spec in NOT_BY_RARITY or (rare >= everywhere).all()
     assert (everywhere < 0).any() == (spec in MAY_BE_NEGATIVE)
 
