@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from axiomsearch.engine.analysis.analyzer import Analysis
 from axiomsearch.engine.arrays import F64, I64, Bool
 from axiomsearch.engine.errors import UsageError
 from axiomsearch.engine.hits import Hits
@@ -106,6 +107,16 @@ class Features:
     def same_terms(self) -> Bool:
         """n×n: whether two hits hold the same query terms."""
         return self.covers & self.covers.T
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The stored text of each field of each hit in turn."""
+        return [text for fields in self.hits.statistics.texts(self.hits.docs) for text in fields]
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        """The tokens of `texts`."""
+        return self.hits.statistics.analyzer.analyze(self.texts)
 
     def counts_by_term(self) -> dict[str, I64]:
         """The columns of `counts`, labelled for an explanation."""

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from axiomsearch.engine.arrays import F64, I32, I64
+from axiomsearch.engine.arrays import F64, I32, I64, U8
 from axiomsearch.engine.jit import kernel, step
 
 from .base import Rule, ValueRule
 from .features import Features
-from .pairs import Matrix, Values, close, equal, inclusive, narrow, signs
+from .pairs import Matrix, Values, close, inclusive, net, signs
 from .preconditions import LEN, Precondition
 
 _SAME_IDF = 1e-9
@@ -81,15 +81,30 @@ class M_TDC(Rule):
     """Of two documents with equally many query term occurrences, prefer the one with the rarer terms."""
 
     def decide(self, features: Features) -> Matrix:
-        commoner = np.searchsorted(np.sort(features.idf), features.idf * (1 - _SAME_IDF)).astype(np.int32)
-        points = np.zeros((features.size, features.size), np.int32)
-        for counts, weight in zip(narrow(features.counts.T), commoner, strict=True):
-            holders = np.flatnonzero(counts)
-            points[holders] += weight * (counts[holders, None] > counts)
-        return signs(points - points.T) * equal(narrow(features.counts.sum(axis=1)))
+        commoner = np.searchsorted(np.sort(features.idf), features.idf * (1 - _SAME_IDF))
+        totals, wins = features.counts.sum(axis=1), np.zeros((features.size, features.size), np.uint8)
+        weigh = _weigh_terms.sized(0.05 * features.size * features.counts.size)
+        weigh(np.ascontiguousarray(features.counts).ravel(), commoner, totals, totals.argsort(), wins.ravel())
+        return net(wins.view(np.bool_))
 
     def reasons(self, features: Features) -> dict[str, Values]:
         return features.counts_by_term()
+
+
+@kernel
+def _weigh_terms(counts: I64, weights: I64, totals: I64, order: I64, wins: U8) -> None:
+    """`order` sorts the totals, so only the pairs whose totals are equal are visited."""
+    n, m = len(totals), len(weights)
+    for place in range(n):
+        for later in range(place + 1, n):
+            i, j = order[place], order[later]
+            if totals[i] != totals[j]:
+                break
+            points = 0
+            for term in range(m):
+                lead = counts[i * m + term] - counts[j * m + term]
+                points += weights[term] * max(min(lead, 1), -1)
+            wins[i * n + j], wins[j * n + i] = 1 if points > 0 else 0, 1 if points < 0 else 0
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,6 +1,7 @@
 """Semantic term matching axioms (Fang and Zhai 2006)."""
 
 from dataclasses import dataclass
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -65,9 +66,8 @@ class STMC2(SimilarityRule):
 
 def _substitutes(features: Features, between: Between) -> _Substitutes:
     found, m = features.shared(hit_words), max(len(features.terms), 1)
-    numbers = {term: number for number, term in enumerate(dict.fromkeys([*features.terms, *found.terms]))}
-    stems = np.fromiter(map(numbers.__getitem__, found.terms), np.int64, len(found.terms))
-    nearness = np.where(stems < m, 0, features.shared(likeness, between).peaks)[found.words]
+    exact = np.fromiter(map(set(features.terms).__contains__, found.terms), np.bool_, len(found.terms))
+    nearness = np.where(exact, 0, features.shared(likeness, between).peaks)[found.words]
     peaks = np.zeros(features.size)
     np.maximum.at(peaks, found.hits, nearness)
     peaks[peaks <= TIE] = 0
@@ -75,18 +75,23 @@ def _substitutes(features: Features, between: Between) -> _Substitutes:
     words, columns = np.unique(found.words[entries], return_inverse=True)
     table = similarities(features, between, [found.names[word] for word in words.tolist()])
     terms, tied = np.nonzero((table >= table.max(axis=0, initial=0) - TIE)[:, columns])
-    cells = found.hits * len(numbers) + stems[found.words]
-    pairs = np.unique(cells[entries[tied]] * m + terms)
-    hits, keys = np.divmod(pairs, max(len(numbers), 1) * m)
-    shares = _cell_counts(found, cells, np.isin(stems, stems[words]), pairs // m) / features.lengths[hits]
+    stems, counts = _stem_counts(found, words, features.size)
+    stride = max(len(words), 1) * m
+    hits, keys = np.divmod(
+        np.unique((found.hits[entries] * stride + stems[columns] * m)[tied] + terms), stride
+    )
+    shares = counts[hits, keys // m] / features.lengths[hits]
     return _Substitutes(peaks, offsets(np.bincount(hits, minlength=features.size)), keys, shares)
 
 
-def _cell_counts(found: Words, cells: I64, needed: Values, wanted: I64) -> F64:
-    """The occurrences of each wanted (hit, stem), which only the needed words can add to."""
-    entries = np.flatnonzero(needed[found.words])
-    distinct, places = np.unique(cells[entries], return_inverse=True)
-    return np.bincount(places, found.counts[entries]).astype(np.float64)[distinct.searchsorted(wanted)]
+def _stem_counts(found: Words, words: I64, size: int) -> tuple[I64, I64]:
+    """A number for the stem of each of these words, and how often each hit holds each stem."""
+    numbers = {found.terms[word]: number for number, word in enumerate(words.tolist())}
+    stems = np.fromiter(map(numbers.get, found.terms, repeat(-1)), np.int64, len(found.terms))
+    entries = np.flatnonzero((stems >= 0)[found.words])
+    counts = np.zeros((size, len(words)), np.int64)
+    np.add.at(counts, (found.hits[entries], stems[found.words[entries]]), found.counts[entries])
+    return stems[words], counts
 
 
 @kernel

@@ -90,9 +90,7 @@ def likeness(features: Features, between: Between) -> Likeness:
 
 
 def hit_words(features: Features) -> Words:
-    statistics = features.hits.statistics
-    texts = [text for fields in statistics.texts(features.hits.docs) for text in fields]
-    analysis = statistics.analyzer.analyze(texts)
+    statistics, analysis = features.hits.statistics, features.analysis
     stems = {word: term for word, term in zip(analysis.words, analysis.terms, strict=True) if term}
     numbers = dict(zip(stems, range(len(stems)), strict=True))
     word_of_form = np.array([numbers.get(word, -1) for word in analysis.words], np.int64)

@@ -98,17 +98,20 @@ def _first_synset(word: str) -> int:
 
 @kernel
 def _wu_palmer(tree: Hierarchy, rows: I64, columns: I64, marks: U8, there: F64, back: F64) -> None:
-    """`marks` holds one more than the distance to each ancestor of the row's synset, and else 0."""
-    for row in range(len(rows)):
-        synset = rows[row]
+    """`marks` holds one more than the distance to each ancestor of the column's synset, and else 0.
+
+    Rows are few, so in the inner loop their ancestors stay in the processor's cache.
+    """
+    for column in range(len(columns)):
+        synset = columns[column]
         if synset < 0:
             continue
         for at in range(tree.starts[synset], tree.starts[synset + 1]):
             marks[tree.ancestors[at]] = tree.distances[at] + 1
-        for column in range(len(columns)):
-            if columns[column] >= 0:
+        for row in range(len(rows)):
+            if rows[row] >= 0:
                 cell = row * len(columns) + column
-                there[cell], back[cell] = _both_ways(tree, marks, synset, columns[column])
+                back[cell], there[cell] = _both_ways(tree, marks, synset, rows[row])
         for at in range(tree.starts[synset], tree.starts[synset + 1]):
             marks[tree.ancestors[at]] = 0
 
