@@ -1,5 +1,6 @@
 """The built-in axioms by name."""
 
+from .arguments import ArgUC, QTArg, QTPArg, aSL
 from .aspects import AND, DIV, LEN_AND, LEN_DIV, LEN_M_AND, M_AND
 from .base import Rule
 from .frequency import LEN_M_TDC, M_TDC, TFC1, TFC3
@@ -16,6 +17,7 @@ _FAMILIES: tuple[tuple[type[Rule], ...], ...] = (
     (AND, LEN_AND, M_AND, LEN_M_AND, DIV, LEN_DIV),
     (STMC1, STMC2),
     (PROX1, PROX2, PROX3, PROX4, PROX5),
+    (ArgUC, QTArg, QTPArg, aSL),
     (ORIG,),
 )
 
