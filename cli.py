@@ -11,6 +11,11 @@ COMMANDS = {
     "index": "Build an index from files and folders, or add to one.",
     "search": "Show the best documents for one query.",
     "run": "Write a TREC run for a file of topics.",
+    "rerank": "Re-rank the run file of any system with axioms.",
+    "analyze": "Show how far each axiom agrees with a ranking and judgments.",
+    "mistakes": "Show pairs that a ranking gets wrong and an axiom gets right.",
+    "why": "Compare two documents for a query, axiom by axiom.",
+    "axioms": "List the axioms.",
 }
 
 

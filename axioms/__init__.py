@@ -1,5 +1,6 @@
 """Hits to preferences and a new order."""
 
+from .arguments import ArgUC, QTArg, QTPArg, aSL, aSLDoc
 from .aspects import AND, DIV, LEN_AND, LEN_DIV, LEN_M_AND, M_AND
 from .base import Axiom, Rule, ValueRule, preference_matrices
 from .catalog import AXIOMS
@@ -15,7 +16,7 @@ from .regularization import ANTI_REG, ASPECT_REG, REG
 from .reranking import DEFAULT_AXIOMS, DEFAULT_DEPTH, rerank
 from .semantic import STMC1, STMC2
 from .similarity import TermSimilarity, WordNet, WordVectors
-from .utility import ORIG
+from .utility import ORACLE, ORIG
 
 __all__ = [
     "AND",
@@ -35,6 +36,7 @@ __all__ = [
     "MAX_DEPTH",
     "M_AND",
     "M_TDC",
+    "ORACLE",
     "ORIG",
     "PIVOTS",
     "PROX1",
@@ -49,9 +51,12 @@ __all__ = [
     "TFC1",
     "TFC3",
     "TF_LNC",
+    "ArgUC",
     "Axiom",
     "Features",
     "Precondition",
+    "QTArg",
+    "QTPArg",
     "Rule",
     "Sign",
     "TermSimilarity",
@@ -59,6 +64,8 @@ __all__ = [
     "Vote",
     "WordNet",
     "WordVectors",
+    "aSL",
+    "aSLDoc",
     "kwiksort",
     "parse_axioms",
     "preference_matrices",

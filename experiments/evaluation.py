@@ -18,10 +18,13 @@ DEFAULT_MEASURES = ("nDCG@10", "AP", "RR@10", "R@100")
 DEFAULT_DEPTH = 1000  # what is fetched for a measure that has no cut-off
 MAX_GRADE = 10_000  # trec_eval's time and memory grow with the highest grade
 
-Ranking = Hits | Iterable[str]  # best first; one topic of a `Run` will do
+Ranking = Hits | Iterable[str]  # ids, best first, or ids and their scores, as one topic of a `Run`
 
 _MAX_NAME = 200
 _UNJUDGED = -1
+_TOPICS_AT_ONCE = 500
+# Unjudged hits after the last judged one change none of these, and are most of a deep ranking.
+_BLIND_TO_TAIL = frozenset({"AP", "Bpref", "P", "R", "RR", "Rprec", "Success", "nDCG"})
 
 
 @lru_cache(maxsize=256)
@@ -55,7 +58,7 @@ def _cutoff(measure: Any) -> int | None:
 class Evaluator:
     """Evaluates any number of runs against one set of judgments.
 
-    The order of a ranking counts, and its scores do not. A judged topic without hits gets zero.
+    Equal scores keep their order. A judged topic without hits gets zero.
     """
 
     def __init__(self, qrels: Qrels, measures: Sequence[str] | str = DEFAULT_MEASURES) -> None:
@@ -126,19 +129,25 @@ class Evaluator:
     def _computed(self, name: str, rankings: dict[int, I64]) -> dict[int, float]:
         import ir_measures
 
-        run = {
-            str(row): {
-                str(n if n >= 0 else -rank): -float(rank) for rank, n in enumerate(numbers.tolist(), 1)
+        measure, values = self._measures[name], dict.fromkeys(rankings, 0.0)
+        rows = [row for row in rankings if max(self._qrels[row].values(), default=-1) >= 0]
+        for start in range(0, len(rows), _TOPICS_AT_ONCE):
+            run = {
+                str(row): scores
+                for row in rows[start : start + _TOPICS_AT_ONCE]
+                if (scores := _scores(rankings[row].tolist(), measure.NAME in _BLIND_TO_TAIL))
             }
-            for row, numbers in rankings.items()
-            if len(numbers) and max(self._qrels[row].values(), default=-1) >= 0
-        }
-        values = dict.fromkeys(rankings, 0.0)
-        if run:
             qrels = {row: self._qrels[int(row)] for row in run}
-            for metric in ir_measures.iter_calc([self._measures[name]], qrels, run):
+            for metric in ir_measures.iter_calc([measure], qrels, run) if run else ():
                 values[int(metric.query_id)] = metric.value
         return values
+
+
+def _scores(numbers: list[int], without_tail: bool) -> dict[str, float]:
+    """A ranking as ir_measures reads it."""
+    while without_tail and numbers and numbers[-1] == _UNJUDGED:
+        numbers.pop()
+    return {str(n if n >= 0 else -rank): -float(rank) for rank, n in enumerate(numbers, 1)}
 
 
 def _keys(sizes: I64, docs: I64) -> I64:
@@ -147,7 +156,11 @@ def _keys(sizes: I64, docs: I64) -> I64:
 
 
 def ids_of(ranking: Ranking) -> list[str]:
-    ids = ranking.ids if isinstance(ranking, Hits) else list(ranking)
+    if isinstance(ranking, Hits):
+        return ranking.ids
+    if isinstance(ranking, Mapping):
+        return sorted(ranking, key=ranking.__getitem__, reverse=True)  # stable, so ties keep their order
+    ids = list(ranking)
     if isinstance(ranking, str) or len(set(ids)) < len(ids):
         raise UsageError(f"a ranking is a list of distinct ids, not {ranking!r:.60}")
     return ids

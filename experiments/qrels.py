@@ -81,7 +81,7 @@ def _refuse_codes(values: set[int], width: int, path: Path) -> None:
     if is_typical and values <= _CRANFIELD_GRADES.keys():
         raise InputError(
             f"{path}: the values {', '.join(map(str, sorted(values)))} may be Cranfield's codes, where 1 is "
-            "best; if so pass --grades cranfield, and if higher is better, --grades plain (in Python, grades=)"
+            "best; if so pass --grades cranfield, or else --grades plain (in Python, grades=)"
         )
 
 

@@ -43,6 +43,8 @@ def strictly_decreasing(scores: NDArray[np.floating[Any]]) -> NDArray[np.float32
 
     Evaluators sort by score and break ties by id, which would change our order.
     """
+    if np.isnan(scores).any():  # a ranking that came without scores
+        return np.arange(len(scores), 0, -1, dtype=np.float32)
     # Number the floats in order, without the subnormal ones, which some programs read as zero.
     bits = np.abs(scores).astype(np.float32).view(np.int32).astype(np.int64)
     steps = np.maximum(bits - _LAST_SUBNORMAL, 0) * np.where(scores < 0, -1, 1)

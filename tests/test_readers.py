@@ -51,7 +51,7 @@ def test_cranfield_codes(saved):
     [
         "<top>\n<num> Number: 051\n<title> Topic: R&D &amp;\n wind\n<desc> Description:\nmore\n</top>",
         "<TOP><NUM>51</NUM><TITLE>R&D & wind</TITLE></TOP>",
-        '<?xml version="1.0"?>\n<all><topic number="51" type="x">\n<query>R&amp;D & wind</query></topic></all>',
+        '<?xml?>\n<all><topic number="51" type="x">\n<query>R&amp;D & wind</query></topic></all>',
         ".I 051\r\n.W\r\nR&D &\r\n wind\r\n.N\r\nwho asked\r\n.I 0\r\n",
     ],
 )

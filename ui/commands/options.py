@@ -9,11 +9,20 @@ import click
 
 from axiomsearch.engine import parse_scorer
 from axiomsearch.experiments import Ranker
+from axiomsearch.experiments.qrels import GRADES
+from axiomsearch.experiments.topics import NUMBERINGS
 
 # Existence is checked by the library, which knows better what to say.
 PATH = click.Path(path_type=Path, readable=False)
 
 index_argument = click.argument("index_path", metavar="INDEX", type=PATH)
+topics_argument = click.argument("topics_path", metavar="TOPICS", type=PATH)
+numbering_option = click.option(
+    "--numbering", type=click.Choice(NUMBERINGS), help="Topic ids: as in the file, or 1, 2, 3 (Cranfield)."
+)
+grades_option = click.option(
+    "--grades", type=click.Choice(GRADES), help="Judgments: higher is better, or Cranfield's codes."
+)
 
 
 def ranker_options(command: Callable[..., None]) -> Callable[..., None]:

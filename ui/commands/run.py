@@ -8,22 +8,26 @@ from axiomsearch.experiments import Ranker, read_topics, write_run
 
 from ..progress import progress_bar
 from ..terminal import counted, notice
-from .options import PATH, index_argument, ranker_options
+from .options import index_argument, numbering_option, ranker_options, topics_argument
 
 
 @click.command("run")
 @index_argument
-@click.argument("topics_path", metavar="TOPICS", type=PATH)
+@topics_argument
 @click.option("-k", metavar="N", type=click.IntRange(1), default=1000, help="How many hits for each topic.")
 @ranker_options
 @click.option("--tag", metavar="NAME", default="axiomsearch", help="The run's name, in its last column.")
 @click.option("--threads", metavar="N", type=click.IntRange(1, 256), default=1, help="Threads that search.")
-def command(index_path: Path, topics_path: Path, k: int, ranker: Ranker, tag: str, threads: int) -> None:
+@numbering_option
+def command(
+    index_path: Path, topics_path: Path, k: int, ranker: Ranker, tag: str, threads: int, numbering: str | None
+) -> None:
     """Search INDEX for every topic, and write a TREC run to standard output.
 
-    TOPICS is JSON Lines with _id and text, as in BEIR, or has an id, a tab and a query on each line.
+    TOPICS is JSON Lines with _id and text, as in BEIR, has an id, a tab and a query on each line,
+    or is in TREC or SMART form.
     """
-    index, topics = Index.open(index_path), read_topics(topics_path)
+    index, topics = Index.open(index_path), read_topics(topics_path, numbering)
     without_hits = 0
     with progress_bar("Searching", len(topics), shown=not sys.stdout.isatty()) as advance:
         for done, (topic, hits) in enumerate(ranker.run(index, topics, k, threads), 1):

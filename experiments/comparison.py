@@ -1,0 +1,220 @@
+"""Scorers, re-rankers and outside runs, side by side on the same topics."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from axiomsearch.engine import Hits, Index, Scorer, Statistics
+from axiomsearch.engine.arrays import F64
+from axiomsearch.engine.errors import InputError, UsageError
+from axiomsearch.engine.search.searcher import check_count
+
+from .evaluation import DEFAULT_MEASURES, Evaluator, Ranking, ids_of, judged_topics, unindexed, unmatched
+from .qrels import Qrels
+from .ranker import Ranker, as_ranker
+from .significance import Difference, check_test, interval, paired
+
+# Compared with the index's default when nothing else is named.
+USUAL_SCORERS = ("bm25", "robertson", "atire", "bm25l", "bm25+", "tf-ldp-idf", "f2exp", "ql")
+AGREEMENT_DEPTH = 10
+
+_WARM_UP_TOPICS = 3
+
+Rankings = Mapping[str, Ranking]
+
+
+@dataclass(frozen=True)
+class System:
+    """One way of ranking, and how it did."""
+
+    name: str
+    scorer: Scorer | None  # None for an outside run, which has no time either
+    seconds: float | None
+    values: dict[str, F64]  # for each measure, a value for each topic
+    differences: dict[str, Difference] = field(default_factory=dict)  # from the baseline, if judged
+
+    @property
+    def means(self) -> dict[str, float]:
+        return {measure: float(values.mean()) for measure, values in self.values.items()}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The first system is the baseline. Without judgments, the measures are of agreement with it."""
+
+    systems: list[System]
+    topics: dict[str, str]
+    notices: list[str]  # about ids that do not match, and topics without hits
+    test: str | None  # None without judgments
+    statistics: Statistics
+
+    @property
+    def baseline(self) -> System:
+        return self.systems[0]
+
+    @property
+    def measures(self) -> list[str]:
+        return list(self.baseline.values)
+
+    def changes(self, system: System) -> F64:
+        """For each topic, the first measure minus the baseline's."""
+        return system.values[self.measures[0]] - self.baseline.values[self.measures[0]]
+
+    def most_different(self, system: System, count: int = 5) -> list[int]:
+        """The places in `topics` where it is farthest from the baseline, by each measure in turn."""
+        gaps = np.array([np.abs(system.values[m] - self.baseline.values[m]) for m in self.measures])
+        return [row for row in np.lexsort(-gaps[::-1])[:count].tolist() if gaps[:, row].any()]
+
+    def records(self) -> list[dict[str, Any]]:
+        """Plain data, one dictionary for each system."""
+        ids = list(self.topics)
+        return [
+            {
+                "scorer": system.name,
+                **system.means,
+                "topics": len(ids),
+                "seconds": system.seconds,
+                "intervals": {measure: interval(values) for measure, values in system.values.items()},
+                "baseline": self.baseline.name,
+                "differences": {measure: d._asdict() for measure, d in system.differences.items()},
+                "most_different": [ids[row] for row in self.most_different(system)],
+            }
+            for system in self.systems
+        ]
+
+
+def compare(
+    index: Index,
+    topics: Mapping[str, str],
+    qrels: Qrels | None = None,
+    scorers: Sequence[Ranker | Scorer | str] | None = None,
+    runs: Mapping[str, Rankings] | None = None,
+    *,
+    measures: Sequence[str] | str | None = None,
+    k: int | None = None,
+    drop_self: bool = False,
+    test: str = "t",
+    seed: int = 0,
+    threads: int = 1,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Comparison:
+    """Rank the topics with each of `scorers`, and set them and the named `runs` against the first.
+
+    `k` is the depth of every ranking: by default what the measures need, or 10 without judgments.
+    """
+    check_test(test, seed)
+    runs, rankers = runs or {}, _rankers(index, scorers, bool(runs))
+    _check_task(topics, qrels is not None, len(rankers) + len(runs), measures)
+    asked, notices, evaluator = dict(topics), list[str](), None
+    if qrels is not None:
+        asked, judged, notices = judged_topics(topics, qrels, index.statistics)
+        evaluator = Evaluator(judged, measures or DEFAULT_MEASURES)
+    depth = check_count("k", (evaluator.depth if evaluator else AGREEMENT_DEPTH) if k is None else k, 1)
+    measure: Callable[[Rankings], dict[str, F64]] = evaluator or _Agreement(depth)
+    for name, run in runs.items():
+        notices += _mismatches(name, run, asked, topics, index.statistics)
+    systems = []
+    for ranker in rankers:
+        name = ranker.name(index)
+        found, seconds = _timed(index, asked, replace(ranker, drop_self=drop_self or ranker.drop_self), depth, threads)
+        matched = {id for id, hits in found.items() if hits}
+        notices += unmatched(asked, matched, f"topics have no hits{' and count as zero' * bool(evaluator)}")
+        systems.append(System(name, ranker.scorer_for(index), seconds, measure(found)))
+        progress(len(systems), len(rankers))
+    systems += [System(name, None, None, measure(_cut(run, asked, depth, drop_self))) for name, run in runs.items()]
+    if evaluator:
+        _add_differences(systems, test, seed)
+    return Comparison(systems, asked, list(dict.fromkeys(notices)), test if evaluator else None, index.statistics)
+
+
+def _rankers(index: Index, scorers: Sequence[Ranker | Scorer | str] | None, has_runs: bool) -> list[Ranker]:
+    if scorers is None:
+        scorers = list(dict.fromkeys([str(index.default_scorer), *(() if has_runs else USUAL_SCORERS)]))
+    if isinstance(scorers, str | Scorer | Ranker):
+        scorers = [scorers]
+    rankers = [as_ranker(scorer) for scorer in scorers]
+    for ranker in rankers:  # a mistake in the last one should not wait for the others to run
+        ranker.scorer_for(index).check_fields(index.fields)
+    return rankers
+
+
+def _check_task(topics: Mapping[str, str], is_judged: bool, systems: int, measures: object) -> None:
+    if not topics or not systems:
+        raise UsageError("a comparison needs at least one topic, and a scorer or a run")
+    if not is_judged and measures:
+        raise UsageError("measures need judgments")
+    if not is_judged and systems < 2:
+        raise UsageError("without judgments, at least two rankings are needed to compare")
+
+
+def _timed(
+    index: Index, topics: dict[str, str], ranker: Ranker, k: int, threads: int
+) -> tuple[dict[str, Hits], float]:
+    """The clock starts once code and data are loaded, or the first system would pay for all."""
+    first = dict(islice(topics.items(), _WARM_UP_TOPICS))
+    index.search_many(list(first.values()), 1, ranker.scorer, "maxscore")
+    list(ranker.run(index, first, k))
+    start = time.perf_counter()
+    found = dict(ranker.run(index, topics, k, threads))
+    return found, time.perf_counter() - start
+
+
+def _mismatches(
+    name: str, run: Rankings, asked: dict[str, str], topics: Mapping[str, str], statistics: Statistics
+) -> list[str]:
+    if not any(id in run for id in asked):
+        raise InputError(
+            f"{name} has none of the topics: its ids are such as {next(iter(run), '')!r:.40}, "
+            f"and theirs such as {next(iter(asked))!r:.40}"
+        )
+    return [
+        *unmatched(asked, run, f"topics are not in {name} and count as having no hits"),
+        *unmatched(run, topics, f"topics of {name} have no query and are left out"),
+        *unindexed((ids_of(run[id]) for id in asked if id in run), statistics, f"documents of {name}"),
+    ]
+
+
+def _cut(run: Rankings, topics: dict[str, str], k: int, drop_self: bool) -> dict[str, list[str]]:
+    return {
+        topic: [id for id in ids_of(run.get(topic, ())) if not (drop_self and id == topic)][:k]
+        for topic in topics
+    }
+
+
+def _add_differences(systems: list[System], test: str, seed: int) -> None:
+    baseline, *others = systems
+    for measure, values in baseline.values.items():
+        found = paired(values, [other.values[measure] for other in others], test, seed)
+        for other, difference in zip(others, found, strict=True):
+            other.differences[measure] = difference
+
+
+class _Agreement:
+    """Measures rankings against the first that it is given."""
+
+    def __init__(self, k: int) -> None:
+        self._k, self._first = k, list[list[str]]()
+
+    def __call__(self, rankings: Rankings) -> dict[str, F64]:
+        lists = [ids_of(ranking) for ranking in rankings.values()]
+        self._first = self._first or lists
+        overlaps, taus = np.array([agreement(*pair) for pair in zip(self._first, lists, strict=True)]).T
+        return {f"overlap@{self._k}": overlaps, f"tau@{self._k}": taus}
+
+
+def agreement(first: list[str], second: list[str]) -> tuple[float, float]:
+    """The shared part of the longer list, and Kendall's tau-b. What a list lacks ties for its last place."""
+    if first == second:
+        return 1.0, 1.0
+    if not (first and second):
+        return 0.0, 0.0
+    from scipy.stats import kendalltau
+
+    union = list(dict.fromkeys(first + second))
+    places = [{id: rank for rank, id in enumerate(ids)} for ids in (first, second)]
+    tau = kendalltau(*([ranks.get(id, len(ranks)) for id in union] for ranks in places)).statistic
+    return (len(first) + len(second) - len(union)) / max(len(first), len(second)), float(tau)

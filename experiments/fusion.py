@@ -1,0 +1,107 @@
+"""Several rankings as one: by reciprocal rank, or by scores normalised query by query."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from axiomsearch.engine import Hits
+from axiomsearch.engine.arrays import F64
+from axiomsearch.engine.errors import UsageError
+from axiomsearch.engine.search.searcher import check_count
+from axiomsearch.engine.specs import check_range
+
+from .evaluation import ids_of
+from .runs import Run
+
+RRF_K = 60
+
+Key = TypeVar("Key")
+
+# What each method divides by, once the lowest score is moved to zero. An absent document gets zero too.
+_SCALES: dict[str, Callable[[F64], float]] = {
+    "minmax": lambda shifted: float(shifted.max()),
+    "sum": lambda shifted: float(shifted.sum()),
+    "zscore": lambda shifted: float(shifted.std()),
+}
+METHODS = ("rrf", *_SCALES)
+
+
+def fuse(
+    runs: Sequence[Mapping[str, Mapping[str, float] | Hits]],
+    method: str = "rrf",
+    weights: Sequence[float] | None = None,
+    k: int | None = None,
+    rrf_k: float = RRF_K,
+) -> Run:
+    """The best `k` documents of every topic that any run has. Ties keep the order of the earlier run."""
+    factors, fused = _checked(len(runs), method, weights, k, rrf_k), Run()
+    for number, run in enumerate(runs, 1):
+        if method != "rrf" and isinstance(run, Run) and not run.has_scores:
+            raise UsageError(f"run {number} has ranks but no scores, so only rrf can fuse it")
+    for topic in dict.fromkeys(topic for run in runs for topic in run):
+        totals = _totals([_ranked(run.get(topic, {})) for run in runs], method, factors, rrf_k)
+        fused[topic] = {id: totals[id] for id in ids_of(totals)[:k]}
+    return fused
+
+
+def fuse_hits(
+    lists: Sequence[Hits],
+    method: str = "rrf",
+    weights: Sequence[float] | None = None,
+    k: int | None = None,
+    rrf_k: float = RRF_K,
+) -> Hits:
+    """The same for searches of one index. The result has the query of the first."""
+    factors = _checked(len(lists), method, weights, k, rrf_k)
+    if any(hits.statistics is not lists[0].statistics for hits in lists):
+        raise UsageError("these hits come from different indexes or commits; `fuse` joins those by id")
+    totals = _totals([(hits.docs.tolist(), hits.scores) for hits in lists], method, factors, rrf_k)
+    docs, scores = np.array(list(totals), np.int64), np.array(list(totals.values()), np.float64)
+    best = np.lexsort((docs, -scores))[:k]
+    return Hits(lists[0].statistics, lists[0].query, docs[best], scores[best])
+
+
+def _checked(
+    count: int, method: str, weights: Sequence[float] | None, k: int | None, rrf_k: float
+) -> list[float]:
+    """The weight of each ranking."""
+    if not count:
+        raise UsageError("there is nothing to fuse")
+    if method not in METHODS:
+        raise UsageError(f"unknown fusion method {method!r:.40}; choose from {', '.join(METHODS)}")
+    factors = [1.0] * count if weights is None else list(weights)
+    if len(factors) != count:
+        raise UsageError(f"give one weight for each of the {count} runs, not {len(factors)}")
+    for factor in factors:
+        check_range("a weight", factor)
+    check_range("rrf_k", rrf_k)
+    if k is not None:
+        check_count("k", k, 0)
+    return factors
+
+
+def _ranked(ranking: Mapping[str, float] | Hits) -> tuple[list[str], F64]:
+    ids = ids_of(ranking)
+    return ids, np.array(ranking.scores if isinstance(ranking, Hits) else [ranking[id] for id in ids])
+
+
+def _totals(
+    rankings: Sequence[tuple[list[Key], F64]], method: str, weights: list[float], rrf_k: float
+) -> dict[Key, float]:
+    totals: dict[Key, float] = {}
+    for (keys, scores), weight in zip(rankings, weights, strict=True):
+        if keys:
+            votes = 1 / (rrf_k + np.arange(1, len(keys) + 1)) if method == "rrf" else _scaled(scores, method)
+            for key, vote in zip(keys, (weight * votes).tolist(), strict=True):
+                totals[key] = totals.get(key, 0) + vote
+    return totals
+
+
+def _scaled(scores: F64, method: str) -> F64:
+    if not np.isfinite(scores).all():
+        raise UsageError(f"{method} needs a finite score for every hit; rrf needs none")
+    shifted: F64 = scores.astype(np.float64) - float(scores.min())
+    if not shifted.any():  # all are the run's best
+        shifted += 1
+    return shifted / (_SCALES[method](shifted) or 1)

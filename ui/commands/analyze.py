@@ -1,0 +1,54 @@
+from pathlib import Path
+
+import click
+
+from axiomsearch.engine import Index
+from axiomsearch.experiments import read_qrels, read_topics
+from axiomsearch.experiments.agreement import analyze
+
+from ..analysis import agreement_lines, agreement_record
+from ..tables import echo_lines
+from ..terminal import print_json
+from . import rankings
+from .options import PATH, grades_option, index_argument, numbering_option, topics_argument
+
+
+@click.command("analyze")
+@index_argument
+@topics_argument
+@click.argument("qrels_path", metavar="[QRELS]", type=PATH, required=False)
+@rankings.scorer_option
+@rankings.run_option
+@rankings.axiom_option
+@rankings.depth_option
+@rankings.judged_option
+@rankings.skip_option
+@numbering_option
+@grades_option
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each axiom.")
+def command(
+    index_path: Path,
+    topics_path: Path,
+    qrels_path: Path | None,
+    scorer: str | None,
+    run_path: Path | None,
+    axioms: tuple[str, ...],
+    depth: int,
+    judged_only: bool,
+    skip_missing: bool,
+    numbering: str | None,
+    grades: str | None,
+    as_json: bool,
+) -> None:
+    """Show how many pairs of hits each axiom decides, and how often the ranking and QRELS agree with it."""
+    index, topics = Index.open(index_path), read_topics(topics_path, numbering)
+    qrels = read_qrels(qrels_path, grades) if qrels_path else None
+    ranked = rankings.ranked_topics(index, topics, scorer, run_path, skip_missing, depth)
+    report = analyze(ranked, qrels, axioms or None, depth, judged_only)
+    if qrels:
+        rankings.report_unmatched_judgments(topics, qrels)
+    if as_json:
+        for row in report.axioms.values():
+            print_json(agreement_record(row, qrels is not None))
+    elif report.topics:
+        echo_lines(agreement_lines(report, depth))

@@ -1,0 +1,81 @@
+"""What the commands that take any ranking share: our own search, or the run file of another system."""
+
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+
+import click
+
+from axiomsearch.axioms import MAX_DEPTH
+from axiomsearch.engine import Hits, Index
+from axiomsearch.experiments import Ranker, read_run
+from axiomsearch.experiments.agreement import ANALYSIS_DEPTH
+from axiomsearch.experiments.matching import Rankings, examples, match_run
+
+from ..progress import progress_bar
+from ..terminal import notice
+from .options import PATH
+
+scorer_option = click.option("--scorer", metavar="SPEC", help="Rank with this scorer; bm25 by default.")
+run_option = click.option("--run", "run_path", metavar="FILE", type=PATH, help="Take the ranking from a run.")
+skip_option = click.option(
+    "--skip-missing", is_flag=True, help="Leave out the run's unknown topics and documents."
+)
+axiom_option = click.option(
+    "--axiom", "--axioms", "axioms", metavar="EXPR", multiple=True, help="Only this one; repeatable."
+)
+depth_option = click.option(
+    "--depth",
+    metavar="N",
+    type=click.IntRange(2, MAX_DEPTH),
+    default=ANALYSIS_DEPTH,
+    help="Compare this many hits of each topic.",
+)
+judged_option = click.option(
+    "--judged-only", is_flag=True, help="Do not count unjudged documents as not relevant."
+)
+
+
+def require_one_source(scorer: str | None, run_path: Path | None) -> None:
+    if scorer is not None and run_path:
+        raise click.UsageError("--scorer and --run each give a ranking; choose one")
+
+
+def read_rankings(index: Index, topics: Mapping[str, str], run_path: Path, skip_missing: bool) -> Rankings:
+    run = read_run(run_path)
+    rankings = match_run(index, topics, run, skip_missing)
+    for problem in rankings.problems():
+        notice(f"Left out: {problem}.")
+    if not run.has_scores:
+        notice("The run has ranks but no scores, so LB1 and SCORE do not apply.")
+    report_absent("The run has no results for", topics, run)
+    return rankings
+
+
+def report_absent(opening: str, topics: Collection[str], present: Collection[str]) -> None:
+    if absent := [topic for topic in topics if topic not in present]:
+        notice(f"{opening} {len(absent):,} of {len(topics):,} topics ({examples(absent)}).")
+
+
+def ranked_topics(
+    index: Index,
+    topics: Mapping[str, str],
+    scorer: str | None,
+    run_path: Path | None,
+    skip_missing: bool,
+    depth: int,
+) -> Iterator[tuple[str, Hits]]:
+    require_one_source(scorer, run_path)
+    if run_path:
+        rankings = dict(read_rankings(index, topics, run_path, skip_missing))
+    else:
+        rankings = dict(Ranker(scorer).run(index, topics, depth))
+        report_absent("No document matches", topics, {topic for topic, hits in rankings.items() if hits})
+    with progress_bar("Comparing", len(rankings)) as advance:
+        for done, ranking in enumerate(rankings.items(), 1):
+            yield ranking
+            advance(done)
+
+
+def report_unmatched_judgments(topics: Collection[str], qrels: Collection[str]) -> None:
+    report_absent("There are no judgments for", topics, qrels)
+    report_absent("There are judgments but no query for", qrels, topics)

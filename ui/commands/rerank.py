@@ -1,0 +1,55 @@
+import sys
+from pathlib import Path
+
+import click
+
+from axiomsearch.axioms import DEFAULT_DEPTH, MAX_DEPTH, parse_axioms, rerank
+from axiomsearch.engine import Index
+from axiomsearch.experiments import read_topics, write_run
+
+from ..progress import progress_bar
+from ..terminal import counted, notice
+from .options import PATH, index_argument, numbering_option, topics_argument
+from .rankings import read_rankings, skip_option
+
+
+@click.command("rerank")
+@index_argument
+@topics_argument
+@click.argument("run_path", metavar="RUN", type=PATH)
+@click.option("--axioms", metavar="EXPR", help='Such as "TFC1 | PROX1"; the built-in ones by default.')
+@click.option(
+    "--depth",
+    metavar="N",
+    type=click.IntRange(1, MAX_DEPTH),
+    default=DEFAULT_DEPTH,
+    help="Re-rank this many hits.",
+)
+@click.option("--tag", metavar="NAME", default="axiomsearch", help="The run's name, in its last column.")
+@skip_option
+@numbering_option
+def command(
+    index_path: Path,
+    topics_path: Path,
+    run_path: Path,
+    axioms: str | None,
+    depth: int,
+    tag: str,
+    skip_missing: bool,
+    numbering: str | None,
+) -> None:
+    """Re-rank RUN, from any system, and write a TREC run to standard output.
+
+    INDEX holds the run's documents and TOPICS its queries. RUN is in TREC or MS MARCO form.
+    """
+    axiom = None if axioms is None else parse_axioms(axioms)
+    index, topics = Index.open(index_path), read_topics(topics_path, numbering)
+    rankings, changed = read_rankings(index, topics, run_path, skip_missing), 0
+    with progress_bar("Re-ranking", len(rankings), shown=not sys.stdout.isatty()) as advance:
+        for done, (topic, hits) in enumerate(rankings.items(), 1):
+            reranked = rerank(hits, axiom, depth)
+            write_run(sys.stdout.buffer, [(topic, reranked)], tag)
+            changed += bool((reranked.docs != hits.docs).any())
+            advance(done)
+    sys.stdout.flush()
+    notice(f"The order changed for {changed:,} of {counted(len(rankings), 'topic')}.")
