@@ -185,9 +185,9 @@ class _LazyTotals(Totals):
         return Totals(self.documents, int(lengths.any(axis=1).sum()), tuple(lengths.sum(axis=0).tolist()))
 
     @property
-    def nonempty(self) -> int:  # type: ignore[override]
+    def nonempty(self) -> int:
         return self._counted.nonempty
 
     @property
-    def field_lengths(self) -> tuple[int, ...]:  # type: ignore[override]
+    def field_lengths(self) -> tuple[int, ...]:
         return self._counted.field_lengths

@@ -116,6 +116,8 @@ def _tsv_rows(lines: list[Line], path: Path) -> Iterator[Row]:
             raise InputError(f"{place(path, line)}: expected an id, a tab and the query")
         id, query = _unquoted(id), _unquoted(query)
         is_header = heading(id) in (*TOPIC_HEADINGS, *map(heading, ID_KEYS)) and query.lower() in _TEXT_KEYS
+        if id and not query:
+            raise InputError(f"{place(path, line)}: the topic {id!r:.60} has no query")
         if not is_header:
             yield line, id, query
 

@@ -96,6 +96,7 @@ def test_our_runs_come_back(saved):
         (read_run, "q\ta\t1\nq\tb\t1\n", "repeats a rank"),
         (read_run, "", "holds no results"),
         (read_topics, ".I 1\n.W\na\n.I 4\n.W\nb\n", "line 4: query 2 has the id 4"),
+        (read_topics, "My topics\t\n1\twind\n", "line 1: the topic 'My topics' has no query"),
         (read_topics, ".I 1\nwind\n", "line 2: expected a field"),
         (read_topics, "<top><num>1<title>a\n<top>", "line 1: this <top> has no </top>"),
         (read_topics, "<top><num>1<desc>a</top>", "has no <title>"),
