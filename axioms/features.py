@@ -13,6 +13,8 @@ from axiomsearch.engine.errors import UsageError
 from axiomsearch.engine.hits import Hits
 from axiomsearch.engine.statistics import FieldSizes, Occurrences
 
+from .stems import remembering
+
 T = TypeVar("T")
 
 MAX_DEPTH = 2000  # time and memory grow with the square of the depth
@@ -116,7 +118,7 @@ class Features:
     @cached_property
     def analysis(self) -> Analysis:
         """The tokens of `texts`."""
-        return self.hits.statistics.analyzer.analyze(self.texts)
+        return remembering(self.hits.statistics.analyzer).analyze(self.texts)
 
     def counts_by_term(self) -> dict[str, I64]:
         """The columns of `counts`, labelled for an explanation."""

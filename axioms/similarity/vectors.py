@@ -69,8 +69,9 @@ def _rows(path: Path) -> Iterator[tuple[int, list[bytes]]]:
         for number, line in zip(chunk.numbers, chunk.lines, strict=True):
             if number == 1:
                 decode(line, path, number)  # a wrong encoding is the cause to name
-            if fields := line.removeprefix(codecs.BOM_UTF8).split():
-                yield number, fields
+            for piece in line.removeprefix(codecs.BOM_UTF8).splitlines():
+                if fields := piece.split():
+                    yield number, fields
 
 
 def _vector(fields: list[bytes], width: int, path: Path, line: int) -> F32:

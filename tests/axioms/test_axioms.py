@@ -130,8 +130,9 @@ def test_mirrored_long_documents_tie_in_spite_of_rounding():
 @pytest.mark.parametrize("seed", range(20))
 def test_preferences_are_antisymmetric_and_depend_only_on_the_pair(seed):
     rng = random.Random(seed)
-    texts = [" ".join(rng.choices("abcdxy", k=rng.randrange(9))) for _ in range(25)]
-    query = " ".join(rng.choices("abcdz", k=rng.randrange(5)))
+    words = ["car", "auto", "dog", "should", "because", "qqq!"]
+    texts = [" ".join(rng.choices(words, k=rng.randrange(rng.choice([9, 16])))) for _ in range(25)]
+    query = " ".join(rng.choices([*words[:4], "wolf"], k=rng.randrange(5)))
     hits = TextStatistics(texts, "whitespace").hits(query, [rng.uniform(-2, 2) for _ in texts])
     some = np.array(rng.sample(range(25), 12))
     for axiom, matrix in zip(EVERY, preference_matrices(hits, EVERY), strict=True):

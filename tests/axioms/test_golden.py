@@ -11,6 +11,9 @@ from axiomsearch.engine.jit import one_shot
 from axiomsearch.engine.statistics import Frequencies
 from axiomsearch.engine.texts import TextStatistics
 
+# The other four need labels or sentences, and meet their golden matrices in test_arguments.py.
+NAMES = [name for name in AXIOMS if name not in ("ArgUC", "QTArg", "QTPArg", "aSL")]
+
 
 class CaseStatistics(TextStatistics):
     """Twelve documents, with the N and df of the collection that they came from."""
@@ -36,7 +39,7 @@ def cases(shared):
     ]
 
 
-@pytest.mark.parametrize("name", AXIOMS)
+@pytest.mark.parametrize("name", NAMES)
 def test_every_cell_equals_the_specification(cases, name):
     for case, hits in cases:
         matrix = AXIOMS[name]().preferences(hits)
@@ -48,8 +51,8 @@ def test_every_cell_equals_the_specification(cases, name):
 def test_shared_features_give_the_same_cells(cases, mode):
     for case, hits in cases:
         with mode():
-            matrices = preference_matrices(hits, [axiom() for axiom in AXIOMS.values()])
-        assert [m.tolist() for m in matrices] == [case["spec"][name] for name in AXIOMS], case["id"]
+            matrices = preference_matrices(hits, [AXIOMS[name]() for name in NAMES])
+        assert [m.tolist() for m in matrices] == [case["spec"][name] for name in NAMES], case["id"]
 
 
 def test_length_precondition(cases):

@@ -139,8 +139,13 @@ def test_aspects_need_equally_rare_terms():
 
 @pytest.mark.parametrize(
     "text",
-    [VECTORS, "\ufeff" + VECTORS.replace("\n", "\r\n\r\n"), VECTORS[4:].replace(" ", "\t").strip()],
-    ids=["fasttext", "windows", "no header"],
+    [
+        VECTORS,
+        "\ufeff" + VECTORS.replace("\n", "\r\n\r\n"),
+        VECTORS[4:].replace(" ", "\t").strip(),
+        VECTORS.replace("\n", "\r"),
+    ],
+    ids=["fasttext", "windows", "no header", "carriage returns"],
 )
 def test_vectors_give_cosines(tmp_path, text):
     (tmp_path / "a.vec").write_bytes(text.encode())
