@@ -22,3 +22,4 @@ _FAMILIES: tuple[tuple[type[Rule], ...], ...] = (
 )
 
 AXIOMS: dict[str, type[Rule]] = {axiom.__name__: axiom for family in _FAMILIES for axiom in family}
+ALIASES: dict[str, type[Rule]] = {"aSLDoc": aSL}

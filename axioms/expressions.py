@@ -12,7 +12,7 @@ from typing import Any
 from axiomsearch.engine.errors import UsageError
 
 from .base import Axiom, require_axiom
-from .catalog import AXIOMS
+from .catalog import ALIASES, AXIOMS
 from .combinators import Sign, Vote
 from .preconditions import LEN, SCORE, Precondition
 
@@ -41,7 +41,7 @@ def parse_axioms(expression: str, extra: Iterable[type[Axiom | Precondition]] = 
         raise UsageError(f"an axiom expression may have at most {MAX_LENGTH} characters")
     if not expression.strip():
         raise UsageError(f"the axiom expression is empty; {_HINT}")
-    classes = {**AXIOMS, **{kind.__name__: kind for kind in (LEN, SCORE, Sign, Vote, *extra)}}
+    classes = {**AXIOMS, **ALIASES, **{kind.__name__: kind for kind in (LEN, SCORE, Sign, Vote, *extra)}}
     tree = _syntax_tree(_respelled(expression, classes))
     return require_axiom(_Builder(classes).build(tree, 0))
 
@@ -99,6 +99,10 @@ class _Builder:
     def _class(self, name: str) -> type:
         if name in self._classes:
             return self._classes[name]
+        if name.upper() == "ORACLE":
+            raise UsageError(
+                "ORACLE needs judgments, which an expression cannot hold; use ORACLE(labels) in Python"
+            )
         spellings = {known.upper(): known for known in self._classes}
         near = [spellings[match] for match in difflib.get_close_matches(name.upper(), spellings)]
         advice = f"did you mean {' or '.join(near)}?" if near else f"choose from {', '.join(AXIOMS)}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -91,9 +92,9 @@ def likeness(features: Features, between: Between) -> Likeness:
 
 def hit_words(features: Features) -> Words:
     statistics, analysis = features.hits.statistics, features.analysis
-    stems = {word: term for word, term in zip(analysis.words, analysis.terms, strict=True) if term}
+    stems = dict(compress(zip(analysis.words, analysis.terms, strict=True), analysis.terms))
     numbers = dict(zip(stems, range(len(stems)), strict=True))
-    word_of_form = np.array([numbers.get(word, -1) for word in analysis.words], np.int64)
+    word_of_form = np.fromiter(map(numbers.get, analysis.words, repeat(-1)), np.int64, len(analysis.words))
     firsts = analysis.firsts[np.arange(features.size + 1) * len(statistics.fields)]
     hits, words, counts = np.empty((3, min(len(analysis.forms), features.size * len(stems))), np.int64)
     count = _count_words.sized(0.5 * len(analysis.forms))

@@ -34,15 +34,15 @@ THE_FOUR = ["TFC1", "LB1", "PROX1", "PROX2"]
 class Row(NamedTuple):
     collection: str
     depth: int
-    peer_queries: int | None  # at most this many, where the peer is slow
+    with_peer: bool  # by default; elsewhere it takes minutes a query
 
 
 ROWS = (
-    Row("cranfield", 20, None),
-    Row("cranfield", 100, None),
-    Row("cranfield", 1000, 0),
-    Row("qmsum-long", 20, 1),
-    Row("qmsum-long", 100, 0),
+    Row("cranfield", 20, True),
+    Row("cranfield", 100, True),
+    Row("cranfield", 1000, False),
+    Row("qmsum-long", 20, False),
+    Row("qmsum-long", 100, False),
 )
 
 
@@ -98,20 +98,16 @@ def open_collection(name: str, folder: Path, count: int) -> tuple[Index, list[st
 
 
 def cells(label: str, rankings: Sequence[Hits], ours: list[float], theirs: list[float]) -> list[str]:
-    """The ratio is over the queries that both sides ran."""
     own = [label, f"{fmean(map(len, rankings)):.0f}", f"{1000 * fmean(ours):.2f}"]
     if not theirs:
-        return [*own, "-", "-", "-"]
-    ratio = sum(theirs) / sum(ours[: len(theirs)])
-    return [*own, f"{1000 * fmean(theirs):.1f}", str(len(theirs)), f"{ratio:.1f}x"]
+        return [*own, "-", "-"]
+    return [*own, f"{1000 * fmean(theirs):.1f}", f"{sum(theirs) / sum(ours):.1f}x"]
 
 
 def measure(groups: list[list[Hits]], python: Path | None, every_row: bool) -> list[list[str]]:
     axioms = [AXIOMS[name]() for name in THE_24]
     ours = [our_seconds(lambda hits: preference_matrices(hits, axioms), group) for group in groups]
-    shares = [
-        group[: None if every_row else row.peer_queries] for row, group in zip(ROWS, groups, strict=True)
-    ]
+    shares = [group if every_row or row.with_peer else [] for row, group in zip(ROWS, groups, strict=True)]
     theirs = peer_seconds(python, "matrices", THE_24, shares) if python else [[] for _ in ROWS]
     labels = [f"24 axioms, {row.collection}, depth {row.depth}" for row in ROWS]
     vote, rankings = Vote(*(AXIOMS[name]() for name in THE_FOUR)), groups[1]
@@ -137,7 +133,7 @@ def main() -> None:
         opened = {name: open_collection(name, Path(folder), options.queries) for name in names}
         groups = [opened[name][0].search_many(opened[name][1], depth) for name, depth, _ in ROWS]
         rows = measure(list(map(list, groups)), options.peer_python, options.peer_everywhere)
-    print(table(["CPU time a query", "Hits", "Ours, ms", "ir_axioms, ms", "Its queries", "Ratio"], rows))
+    print(table(["CPU time a query", "Hits", "Ours, ms", "ir_axioms, ms", "Ratio"], rows))
     print(f"\n{hardware(['numpy', 'numba'])}")
 
 

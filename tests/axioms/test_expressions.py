@@ -109,6 +109,7 @@ def test_an_axiom_prints_as_the_text_that_rebuilds_it(axiom):
         ("  tfc1()\r\n\t| Prox1  # why not\n", TFC1() | PROX1()),
         ("TF-LNC-LEN-M-TDC", TF_LNC() - LEN_M_TDC()),
         ("and & TFC1 + PROX1*2 | ORIG", (AND() & (TFC1() + 2 * PROX1())) | ORIG()),
+        ("asldoc", AXIOMS["aSL"]()),
         ("TFC1 % AND % PROX1", Vote(TFC1(), AND(), PROX1())),
         ("vote(TFC1, AND, threshold=1)", Vote(TFC1(), AND(), threshold=1)),
         ("TFC1(0.2, precondition=LEN(margin_fraction=0.3))", TFC1(0.2, precondition=LEN(0.3))),
@@ -124,6 +125,7 @@ def test_expressions_as_people_type_them(text, expected):
     [
         (" ", "empty"),
         ("TCF1", "did you mean TFC1"),
+        ("oracle", "needs judgments"),
         ("nonsense", "choose from TFC1"),
         ("TFC1 PROX1", "join axioms with"),
         ("TFC1, PROX1", "join axioms with"),
