@@ -58,7 +58,8 @@ class Constraint(NamedTuple):
 
 
 def is_close(a: F64, b: F64) -> Bool:
-    return np.abs(a - b) <= _ROUNDING * (np.abs(a) + np.abs(b))
+    close: Bool = np.abs(a - b) <= _ROUNDING * (np.abs(a) + np.abs(b))
+    return close
 
 
 def _documents(probes: tuple[Probe, ...], counts: tuple[F64 | int, ...], length: F64) -> Documents:

@@ -1,11 +1,14 @@
+import json
 from dataclasses import dataclass
 from functools import cache
 
 import pytest
+from click.testing import CliRunner
 from naive import index_of
 
 from axiomsearch.axioms.diagnosis import diagnose
 from axiomsearch.engine import SCORERS, AxiomSearchError, Scorer
+from axiomsearch.ui.commands.diagnose import command
 
 
 @cache
@@ -77,3 +80,18 @@ def test_every_built_in_scorer_can_be_diagnosed():
     assert len(diagnose(names, index_of(["a b b", "b c", "c d e f"]))) == 9 * len(names)
     with pytest.raises(AxiomSearchError, match="two documents"):
         diagnose("bm25", index_of(["one"]))
+
+
+def test_the_command_prints_a_line_for_each_scorer_and_axiom(tmp_path):
+    index_of(["a b b", "b c", "b d e f"], path=tmp_path)
+    printed = CliRunner().invoke(
+        command, [str(tmp_path), "--scorer", "robertson", "--scorer", "bm25+", "--json"]
+    )
+    records = [json.loads(line) for line in printed.stdout.splitlines()]
+    assert [record["scorer"] for record in records] == ["robertson"] * 9 + ["bm25+"] * 9
+    assert all(record["holds"] != ("counterexample" in record) for record in records)
+    assert (records[0]["axiom"], records[0]["affected_terms"], records[0]["affected_documents"]) == (
+        "TFC1",
+        1,
+        3,
+    )
