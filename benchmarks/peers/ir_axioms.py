@@ -35,7 +35,7 @@ def prepare(harness: Any, task: str, names: list[str], case: dict[str, Any]) -> 
         return lambda: [axiom.preferences(query, documents) for axiom in axioms]
     sort = importlib.import_module("ir_axioms.algorithms.ranking").kwiksort
     pivot = importlib.import_module("ir_axioms.tools").MiddlePivotSelection()
-    vote = harness.peer.VoteAxiom(axioms, minimum_votes=0.5) | harness.peer.ORIG()
+    vote = harness.peer.VoteAxiom(axioms=axioms, minimum_votes=0.5) | harness.peer.ORIG()
     return partial(sort, vote, query, documents, pivot)
 
 
