@@ -1,4 +1,4 @@
-"""Topics, judgments and runs, and what axioms say of them."""
+"""Topics, judgments and runs, what axioms say of them, and comparing, tuning and fusing."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -11,10 +11,24 @@ from .topics import read_topics
 
 if TYPE_CHECKING:
     from .agreement import analyze, find_mistakes
+    from .comparison import compare
+    from .evaluation import Evaluator, evaluate
     from .explanations import explain_pair
+    from .fusion import fuse, fuse_hits
+    from .tuning import tune
 
-# These import the axioms, which a plain search does not pay for.
-_LATE = {"analyze": "agreement", "find_mistakes": "agreement", "explain_pair": "explanations"}
+# A plain search does not pay for importing these.
+_LATE = {
+    "analyze": "agreement",
+    "find_mistakes": "agreement",
+    "explain_pair": "explanations",
+    "compare": "comparison",
+    "Evaluator": "evaluation",
+    "evaluate": "evaluation",
+    "fuse": "fusion",
+    "fuse_hits": "fusion",
+    "tune": "tuning",
+}
 
 
 def __getattr__(name: str) -> Any:
@@ -24,17 +38,23 @@ def __getattr__(name: str) -> Any:
 
 
 __all__ = [
+    "Evaluator",
     "Qrels",
     "Ranker",
     "Run",
     "analyze",
+    "compare",
     "escape_id",
+    "evaluate",
     "explain_pair",
     "find_mistakes",
+    "fuse",
+    "fuse_hits",
     "match_run",
     "read_qrels",
     "read_run",
     "read_topics",
+    "tune",
     "unescape_id",
     "write_run",
 ]

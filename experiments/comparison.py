@@ -23,8 +23,9 @@ USUAL_SCORERS = ("bm25", "robertson", "atire", "bm25l", "bm25+", "tf-ldp-idf", "
 AGREEMENT_DEPTH = 10
 
 _WARM_UP_TOPICS = 3
+_WARM_UP_BATCH = 2000  # a large batch uses other kernels than a small one
 
-Rankings = Mapping[str, Ranking]
+AnyRun = Mapping[str, Ranking]
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def compare(
     topics: Mapping[str, str],
     qrels: Qrels | None = None,
     scorers: Sequence[Ranker | Scorer | str] | None = None,
-    runs: Mapping[str, Rankings] | None = None,
+    runs: Mapping[str, AnyRun] | None = None,
     *,
     measures: Sequence[str] | str | None = None,
     k: int | None = None,
@@ -114,21 +115,27 @@ def compare(
         asked, judged, notices = judged_topics(topics, qrels, index.statistics)
         evaluator = Evaluator(judged, measures or DEFAULT_MEASURES)
     depth = check_count("k", (evaluator.depth if evaluator else AGREEMENT_DEPTH) if k is None else k, 1)
-    measure: Callable[[Rankings], dict[str, F64]] = evaluator or _Agreement(depth)
+    measure: Callable[[AnyRun], dict[str, F64]] = evaluator or _Agreement(depth)
     for name, run in runs.items():
         notices += _mismatches(name, run, asked, topics, index.statistics)
     systems = []
     for ranker in rankers:
         name = ranker.name(index)
-        found, seconds = _timed(index, asked, replace(ranker, drop_self=drop_self or ranker.drop_self), depth, threads)
+        found, seconds = _timed(
+            index, asked, replace(ranker, drop_self=drop_self or ranker.drop_self), depth, threads
+        )
         matched = {id for id, hits in found.items() if hits}
         notices += unmatched(asked, matched, f"topics have no hits{' and count as zero' * bool(evaluator)}")
         systems.append(System(name, ranker.scorer_for(index), seconds, measure(found)))
         progress(len(systems), len(rankers))
-    systems += [System(name, None, None, measure(_cut(run, asked, depth, drop_self))) for name, run in runs.items()]
+    systems += [
+        System(name, None, None, measure(_cut(run, asked, depth, drop_self))) for name, run in runs.items()
+    ]
     if evaluator:
         _add_differences(systems, test, seed)
-    return Comparison(systems, asked, list(dict.fromkeys(notices)), test if evaluator else None, index.statistics)
+    return Comparison(
+        systems, asked, list(dict.fromkeys(notices)), test if evaluator else None, index.statistics
+    )
 
 
 def _rankers(index: Index, scorers: Sequence[Ranker | Scorer | str] | None, has_runs: bool) -> list[Ranker]:
@@ -155,16 +162,16 @@ def _timed(
     index: Index, topics: dict[str, str], ranker: Ranker, k: int, threads: int
 ) -> tuple[dict[str, Hits], float]:
     """The clock starts once code and data are loaded, or the first system would pay for all."""
-    first = dict(islice(topics.items(), _WARM_UP_TOPICS))
-    index.search_many(list(first.values()), 1, ranker.scorer, "maxscore")
-    list(ranker.run(index, first, k))
+    for _ in range(2):  # in a short-lived process, part of the first pass is still interpreted
+        index.search_many(list(islice(topics.values(), _WARM_UP_BATCH)), 1, "bm25", "maxscore")
+    list(ranker.run(index, dict(islice(topics.items(), _WARM_UP_TOPICS)), k))
     start = time.perf_counter()
     found = dict(ranker.run(index, topics, k, threads))
     return found, time.perf_counter() - start
 
 
 def _mismatches(
-    name: str, run: Rankings, asked: dict[str, str], topics: Mapping[str, str], statistics: Statistics
+    name: str, run: AnyRun, asked: dict[str, str], topics: Mapping[str, str], statistics: Statistics
 ) -> list[str]:
     if not any(id in run for id in asked):
         raise InputError(
@@ -178,7 +185,7 @@ def _mismatches(
     ]
 
 
-def _cut(run: Rankings, topics: dict[str, str], k: int, drop_self: bool) -> dict[str, list[str]]:
+def _cut(run: AnyRun, topics: dict[str, str], k: int, drop_self: bool) -> dict[str, list[str]]:
     return {
         topic: [id for id in ids_of(run.get(topic, ())) if not (drop_self and id == topic)][:k]
         for topic in topics
@@ -199,14 +206,14 @@ class _Agreement:
     def __init__(self, k: int) -> None:
         self._k, self._first = k, list[list[str]]()
 
-    def __call__(self, rankings: Rankings) -> dict[str, F64]:
+    def __call__(self, rankings: AnyRun) -> dict[str, F64]:
         lists = [ids_of(ranking) for ranking in rankings.values()]
         self._first = self._first or lists
-        overlaps, taus = np.array([agreement(*pair) for pair in zip(self._first, lists, strict=True)]).T
+        overlaps, taus = np.array([similarity(*pair) for pair in zip(self._first, lists, strict=True)]).T
         return {f"overlap@{self._k}": overlaps, f"tau@{self._k}": taus}
 
 
-def agreement(first: list[str], second: list[str]) -> tuple[float, float]:
+def similarity(first: list[str], second: list[str]) -> tuple[float, float]:
     """The shared part of the longer list, and Kendall's tau-b. What a list lacks ties for its last place."""
     if first == second:
         return 1.0, 1.0

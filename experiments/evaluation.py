@@ -12,7 +12,9 @@ from axiomsearch.engine import Hits, Statistics
 from axiomsearch.engine.arrays import F64, I64, joined, offsets
 from axiomsearch.engine.errors import InputError, UsageError
 
+from .matching import examples
 from .qrels import Qrels
+from .runs import ranked
 
 DEFAULT_MEASURES = ("nDCG@10", "AP", "RR@10", "R@100")
 DEFAULT_DEPTH = 1000  # what is fetched for a measure that has no cut-off
@@ -156,10 +158,8 @@ def _keys(sizes: I64, docs: I64) -> I64:
 
 
 def ids_of(ranking: Ranking) -> list[str]:
-    if isinstance(ranking, Hits):
-        return ranking.ids
-    if isinstance(ranking, Mapping):
-        return sorted(ranking, key=ranking.__getitem__, reverse=True)  # stable, so ties keep their order
+    if isinstance(ranking, Hits | Mapping):
+        return ranked(ranking)[0]
     ids = list(ranking)
     if isinstance(ranking, str) or len(set(ids)) < len(ids):
         raise UsageError(f"a ranking is a list of distinct ids, not {ranking!r:.60}")
@@ -176,8 +176,7 @@ def evaluate(
 def unmatched(ids: Collection[str], known: Collection[str], what: str) -> list[str]:
     """A notice about those of `ids` that are not `known`, or none."""
     strays = [id for id in ids if id not in known]
-    shown = ", ".join(f"{id!r:.40}" for id in strays[:3]) + (", …" if len(strays) > 3 else "")
-    return [f"{len(strays):,} of {len(ids):,} {what}: {shown}"] if strays else []
+    return [f"{len(strays):,} of {len(ids):,} {what}: {examples(strays)}"] if strays else []
 
 
 def unindexed(rankings: Iterable[Iterable[str]], statistics: Statistics, what: str) -> list[str]:

@@ -1,9 +1,10 @@
 """Several rankings as one: by reciprocal rank, or by scores normalised query by query."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from axiomsearch.engine import Hits
 from axiomsearch.engine.arrays import F64
@@ -11,12 +12,12 @@ from axiomsearch.engine.errors import UsageError
 from axiomsearch.engine.search.searcher import check_count
 from axiomsearch.engine.specs import check_range
 
-from .evaluation import ids_of
-from .runs import Run
+from .runs import Run, ranked
 
 RRF_K = 60
 
 Key = TypeVar("Key")
+Scores = NDArray[np.floating[Any]]
 
 # What each method divides by, once the lowest score is moved to zero. An absent document gets zero too.
 _SCALES: dict[str, Callable[[F64], float]] = {
@@ -40,8 +41,8 @@ def fuse(
         if method != "rrf" and isinstance(run, Run) and not run.has_scores:
             raise UsageError(f"run {number} has ranks but no scores, so only rrf can fuse it")
     for topic in dict.fromkeys(topic for run in runs for topic in run):
-        totals = _totals([_ranked(run.get(topic, {})) for run in runs], method, factors, rrf_k)
-        fused[topic] = {id: totals[id] for id in ids_of(totals)[:k]}
+        totals = _totals([ranked(run.get(topic, {})) for run in runs], method, factors, rrf_k)
+        fused[topic] = {id: totals[id] for id in ranked(totals)[0][:k]}
     return fused
 
 
@@ -81,13 +82,8 @@ def _checked(
     return factors
 
 
-def _ranked(ranking: Mapping[str, float] | Hits) -> tuple[list[str], F64]:
-    ids = ids_of(ranking)
-    return ids, np.array(ranking.scores if isinstance(ranking, Hits) else [ranking[id] for id in ids])
-
-
 def _totals(
-    rankings: Sequence[tuple[list[Key], F64]], method: str, weights: list[float], rrf_k: float
+    rankings: Sequence[tuple[list[Key], Scores]], method: str, weights: list[float], rrf_k: float
 ) -> dict[Key, float]:
     totals: dict[Key, float] = {}
     for (keys, scores), weight in zip(rankings, weights, strict=True):
@@ -98,7 +94,7 @@ def _totals(
     return totals
 
 
-def _scaled(scores: F64, method: str) -> F64:
+def _scaled(scores: Scores, method: str) -> F64:
     if not np.isfinite(scores).all():
         raise UsageError(f"{method} needs a finite score for every hit; rrf needs none")
     shifted: F64 = scores.astype(np.float64) - float(scores.min())

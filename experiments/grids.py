@@ -56,7 +56,7 @@ def make_grid(
 
 def _tunable(scorer: Scorer, statistics: Statistics) -> list[str]:
     values = {field.name: getattr(scorer, field.name) for field in scorer._declared()}
-    names = [name for name, value in values.items() if isinstance(value, Real) and type(value) is not bool]
+    names = [name for name, value in values.items() if type(value) is not bool and isinstance(value, Real)]
     if isinstance(scorer, BM25F) and statistics.fields:
         # The largest field is the yardstick: scaling all weights does no more than changing k1.
         largest = statistics.fields[int(np.argmax(statistics.totals.field_lengths))]

@@ -1,14 +1,16 @@
-"""A whole way of ranking: a scorer, and perhaps axioms after it."""
+"""A whole way of ranking: a scorer, perhaps with feedback, and perhaps axioms after it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from axiomsearch.engine import Hits
+from axiomsearch.engine.scoring import as_scorer
 
 if TYPE_CHECKING:
     from axiomsearch.axioms import Axiom
     from axiomsearch.engine import Index, Scorer
+    from axiomsearch.engine.feedback import Feedback
 
 _HITS_IN_A_BATCH = 500_000  # bounds the memory that a run takes
 _TOPICS_IN_A_BATCH = 2000
@@ -19,6 +21,35 @@ class Ranker:
     scorer: "Scorer | str | None" = None
     depth: int = 0  # how many hits are re-ranked
     axioms: "Axiom | None" = None  # None: the built-in ones
+    feedback: "Feedback | str | None" = None
+    drop_self: bool = False  # drop the hit whose id is the topic's, where queries are documents
+
+    def scorer_for(self, index: "Index") -> "Scorer":
+        return index.default_scorer if self.scorer is None else as_scorer(self.scorer)
+
+    def name(self, index: "Index") -> str:
+        """Such as `bm25 + rm3 + rerank`. A spec stays as it was typed."""
+        stages = [index.default_scorer if self.scorer is None else self.scorer, self.feedback]
+        names = [str(stage) for stage in stages if stage is not None]
+        if self.depth:
+            from axiomsearch.axioms import DEFAULT_DEPTH
+
+            details = [] if self.axioms is None else [str(self.axioms)]
+            details += [] if self.depth == DEFAULT_DEPTH else [f"depth={self.depth}"]
+            names.append(f"rerank({', '.join(details)})" if details else "rerank")
+        return " + ".join(names)
+
+    def first_stage(
+        self,
+        index: "Index",
+        query: str,
+        k: int,
+        algorithm: str = "auto",
+        relevant: Iterable[str] | None = None,
+    ) -> Hits:
+        """The hits that `reorder` needs for a final list of k."""
+        fetched = self.candidates(k)
+        return index.search(query, fetched, self.scorer, algorithm, feedback=self.feedback, relevant=relevant)
 
     def reorder(self, hits: Hits) -> Hits:
         if not self.depth:
@@ -35,11 +66,16 @@ class Ranker:
         self, index: "Index", topics: Mapping[str, str], k: int = 1000, threads: int = 1
     ) -> Iterator[tuple[str, Hits]]:
         """Each topic's id and its best k hits. Topics are searched a batch at a time."""
-        ids, fetched = list(topics), self.candidates(k)
+        ids, fetched = list(topics), self.candidates(k) + self.drop_self
         size = min(_TOPICS_IN_A_BATCH, 1 + _HITS_IN_A_BATCH // max(fetched, 1))
         for start in range(0, len(ids), size):
             batch = ids[start : start + size]
             queries = [topics[id] for id in batch]
-            found = index.search_many(queries, k=fetched, scorer=self.scorer, threads=threads)
+            found = index.search_many(queries, fetched, self.scorer, threads=threads, feedback=self.feedback)
             for id, hits in zip(batch, found, strict=True):
-                yield id, self.reorder(hits)[:k]
+                ranked = self.reorder(hits.without(id) if self.drop_self else hits)
+                yield id, ranked[:k] if len(ranked) > k else ranked
+
+
+def as_ranker(ranker: "Ranker | Scorer | str | None") -> Ranker:
+    return ranker if isinstance(ranker, Ranker) else Ranker(ranker)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import IO, Any
@@ -71,14 +71,25 @@ def _rank_columns(bits: int) -> list[str]:
     return list(map(str, range(1, 1 << bits)))
 
 
-def write_run(file: IO[bytes], rankings: Iterable[tuple[str, Hits]], tag: str = "axiomsearch") -> None:
-    """Write each topic's hits as they arrive, in UTF-8."""
+def ranked(ranking: Hits | Mapping[str, float]) -> tuple[list[str], NDArray[np.floating[Any]]]:
+    """Ids and scores, best first. Equal scores keep their order."""
+    if isinstance(ranking, Hits):
+        return ranking.ids, ranking.scores
+    ids = sorted(ranking, key=ranking.__getitem__, reverse=True)
+    return ids, np.array([ranking[id] for id in ids], np.float64)
+
+
+def write_run(
+    file: IO[bytes], rankings: Iterable[tuple[str, Hits | Mapping[str, float]]], tag: str = "axiomsearch"
+) -> None:
+    """Write each topic's hits, or its ids and scores, as they arrive, in UTF-8."""
     for topic, hits in rankings:
         if not hits:
             continue
+        ids, scores = ranked(hits)
         ranks = _rank_columns(len(hits).bit_length())
         before, after = f"{escape_id(topic)} Q0 ", f" {escape_id(tag)}\n"
-        middles = map(" ".join, zip(_escaped(hits.ids), ranks, _score_columns(hits.scores), strict=False))
+        middles = map(" ".join, zip(_escaped(ids), ranks, _score_columns(scores), strict=False))
         file.write(f"{before}{(after + before).join(middles)}{after}".encode())
 
 

@@ -12,6 +12,7 @@ from axiomsearch.engine.search.searcher import check_count
 
 TESTS = ("t", "randomization")
 ALPHA = 0.05  # intervals are at 95%
+BETTER, WORSE = "▲", "▼"
 
 _TIE = 1e-9  # smaller differences are rounding
 _RESAMPLES = 10_000
@@ -33,6 +34,11 @@ class Difference(NamedTuple):
     @property
     def is_significant(self) -> bool:
         return self.p_holm < ALPHA
+
+    @property
+    def mark(self) -> str:
+        """How tables show a significant difference."""
+        return (BETTER if self.mean > 0 else WORSE) if self.is_significant else ""
 
 
 def interval(values: F64) -> tuple[float, float]:

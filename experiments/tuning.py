@@ -66,12 +66,17 @@ class _Search:
     """Each point is ranked once, for all topics. A fold then reads only its own."""
 
     def __init__(
-        self, start: Scorer, grid: Grid, measure: Callable[[Scorer], F64], progress: Callable[[int, int], None]
+        self,
+        start: Scorer,
+        grid: Grid,
+        measure: Callable[[Scorer], F64],
+        progress: Callable[[int, int], None],
     ) -> None:
         self._start, self._grid, self._measure, self._progress = start, grid, measure, progress
         self._sizes = [len(values) for values in grid.values()]
         self._origin = tuple(
-            int(np.abs(np.array(values) - present_value(start, name)).argmin()) for name, values in grid.items()
+            int(np.abs(np.array(values) - present_value(start, name)).argmin())
+            for name, values in grid.items()
         )
         axes, count = range(len(grid)), math.prod(self._sizes)
         is_whole = count <= MAX_EXHAUSTIVE or len(grid) <= 2
@@ -123,7 +128,7 @@ def tune(
     threads: int = 1,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Tuning:
-    """Search the scorer's parameters with cross-validation. `grid` names those to search, and their values."""
+    """Search the scorer's parameters, or those of `grid` over its values, with cross-validation."""
     ranker = as_ranker(scorer)
     ranker, start = replace(ranker, drop_self=drop_self or ranker.drop_self), ranker.scorer_for(index)
     asked, judged, notices = judged_topics(topics, qrels, index.statistics)

@@ -59,9 +59,13 @@ def test_examples(page, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_option_is_documented(name):
-    guide = (CHECKOUT / "docs" / "cli.md").read_text(encoding="utf-8")
-    section = re.search(rf"^## {name}\n(.*?)(?=^## |\Z)", guide, re.DOTALL | re.MULTILINE)
-    assert section, f"docs/cli.md has no section '## {name}'"
+    guide = CHECKOUT / "docs" / "cli.md"
+    link = re.search(rf"\[`{name}`\]\(([\w.-]*)#{name}\)", guide.read_text(encoding="utf-8"))
+    assert link, f"docs/cli.md does not link to the reference of {name}"
+    page = guide.with_name(link[1] or guide.name)
+    text = page.read_text(encoding="utf-8")
+    section = re.search(rf"^## {name}\n(.*?)(?=^## |\Z)", text, re.DOTALL | re.MULTILINE)
+    assert section, f"{page.name} has no section '## {name}'"
     command = cli.get_command(click.Context(cli), name)
     assert command.help
     for option in command.params:

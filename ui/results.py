@@ -4,15 +4,16 @@ import os
 import re
 import shutil
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from axiomsearch.engine import Hit, Hits
+from axiomsearch.engine import Hit, Hits, Statistics
 from axiomsearch.engine.documents import field_text
 from axiomsearch.engine.highlight import Snippet, find_matches
+from axiomsearch.engine.search.explain import Explanation
 
 from .terminal import flowing, visible
 
@@ -46,6 +47,24 @@ def hit_lines(hits: Hits, rank: int, earlier_rank: int | None) -> Iterator[str]:
     if title and title.field != snippet.field:
         yield from _paragraph(title, bold=True)
     yield from _paragraph(snippet, bold=False)
+
+
+def explanation_record(explanation: Explanation) -> dict[str, Any]:
+    terms = [term._asdict() | {"fields": [f._asdict() for f in term.fields]} for term in explanation.terms]
+    return explanation._asdict() | {"terms": terms}
+
+
+def explanation_lines(explanation: Explanation) -> list[str]:
+    return [_INDENT + click.style(visible(line), dim=True) for line in str(explanation).split("\n")]
+
+
+def full_ids(statistics: Statistics, ids: Sequence[str]) -> list[str]:
+    """Ids as they are stored, from ids as they are shown: a file may be named by its relative path."""
+    found = (statistics.numbers([id, os.path.abspath(id)]) >= 0 for id in ids)
+    return [
+        os.path.abspath(id) if as_path and not as_id else id
+        for id, (as_id, as_path) in zip(ids, found, strict=True)
+    ]
 
 
 def _short_id(hit: Hit) -> str:

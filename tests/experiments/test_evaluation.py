@@ -11,6 +11,7 @@ from axiomsearch.experiments.evaluation import Evaluator, evaluate, judged_topic
 from axiomsearch.experiments.significance import holm, interval, k_folds, paired
 
 MEASURES = ["nDCG@3", "AP", "RR@10", "P(rel=2)@2", "Bpref", "Judged@5", "nDCG(judged_only=True)@2", "R@4"]
+MEASURES += ["Rprec", "Success@3", "SetP", "nDCG"]
 
 
 def test_hits_and_ids_agree_with_ir_measures_over_many_runs():
@@ -37,6 +38,10 @@ def test_ties_keep_our_order_and_no_hits_count_as_zero():
     found = {"1": index.search("same"), "2": index.search("other"), "unjudged": index.search("same")}
     assert evaluate(found, {"1": {"a": 1}, "2": {"a": 1}}, "rr") == {"RR": 0.5}
     assert evaluate(found, {"1": {"a": 1}, "absent": {"a": 1}}, "ndcg@10") == {"nDCG@10": 0.5}
+
+
+def test_scores_order_a_plain_dictionary():
+    assert evaluate({"1": {"b": 1.0, "a": 1.0, "c": 2.0}}, {"1": {"a": 1}}, "RR") == {"RR": 1 / 3}
 
 
 def test_negative_grades_and_odd_ids():

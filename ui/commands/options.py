@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import click
 
 from axiomsearch.engine import parse_scorer
+from axiomsearch.engine.feedback import as_feedback
 from axiomsearch.experiments import Ranker
 from axiomsearch.experiments.qrels import GRADES
 from axiomsearch.experiments.topics import NUMBERINGS
@@ -23,6 +25,25 @@ numbering_option = click.option(
 grades_option = click.option(
     "--grades", type=click.Choice(GRADES), help="Judgments: higher is better, or Cranfield's codes."
 )
+drop_self_option = click.option("--drop-self", is_flag=True, help="Drop the hit whose id is the topic's.")
+threads_option = click.option(
+    "--threads", metavar="N", type=click.IntRange(1, 256), default=1, help="Threads that search."
+)
+
+
+class OutputPath(click.Path):
+    """A file to write. It is checked before the work, and its suffix keeps it from replacing an input."""
+
+    def __init__(self, *suffixes: str) -> None:
+        super().__init__(dir_okay=False, writable=True, path_type=Path)
+        self.suffixes = suffixes
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if Path(value).suffix.lower() not in self.suffixes:
+            self.fail(f"{value} must end in {' or '.join(self.suffixes)}", param, ctx)
+        if not Path(value).parent.is_dir():
+            self.fail(f"there is no folder {Path(value).parent}", param, ctx)
+        return super().convert(value, param, ctx)
 
 
 def ranker_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -32,19 +53,36 @@ def ranker_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--rerank", is_flag=True, help="Re-rank the best hits with the built-in axioms.")
     @click.option("--axioms", metavar="EXPR", help='Re-rank with these axioms, such as "TFC1 | PROX1".')
     @click.option("--depth", metavar="N", type=click.IntRange(1), help="Re-rank this many hits.")
+    @click.option("--feedback", metavar="SPEC", help="Expand the query, such as rm3 or rsj:docs=5.")
     @wraps(command)
-    def wrapper(scorer: str | None, rerank: bool, axioms: str | None, depth: int | None, **rest: Any) -> None:
-        command(ranker=_ranker(scorer, rerank, axioms, depth), **rest)
+    def wrapper(
+        scorer: str | None,
+        rerank: bool,
+        axioms: str | None,
+        depth: int | None,
+        feedback: str | None,
+        **rest: Any,
+    ) -> None:
+        command(ranker=make_ranker(scorer, rerank, axioms, depth, feedback), **rest)
 
     return wrapper
 
 
-def _ranker(spec: str | None, rerank: bool, expression: str | None, depth: int | None) -> Ranker:
+def make_ranker(
+    spec: str | None = None,
+    rerank: bool = False,
+    axioms: str | None = None,
+    depth: int | None = None,
+    feedback: str | None = None,
+) -> Ranker:
     scorer = None if spec is None else parse_scorer(spec)
-    if not rerank and expression is None:
+    plain = Ranker(scorer, feedback=None if feedback is None else as_feedback(feedback))
+    if not rerank and axioms is None:
         if depth:
             raise click.UsageError("--depth needs --rerank or --axioms")
-        return Ranker(scorer)
+        return plain
     from axiomsearch.axioms import DEFAULT_DEPTH, parse_axioms
 
-    return Ranker(scorer, depth or DEFAULT_DEPTH, None if expression is None else parse_axioms(expression))
+    return replace(
+        plain, depth=depth or DEFAULT_DEPTH, axioms=None if axioms is None else parse_axioms(axioms)
+    )

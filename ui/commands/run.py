@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -8,7 +9,14 @@ from axiomsearch.experiments import Ranker, read_topics, write_run
 
 from ..progress import progress_bar
 from ..terminal import counted, notice
-from .options import index_argument, numbering_option, ranker_options, topics_argument
+from .options import (
+    drop_self_option,
+    index_argument,
+    numbering_option,
+    ranker_options,
+    threads_option,
+    topics_argument,
+)
 
 
 @click.command("run")
@@ -17,10 +25,18 @@ from .options import index_argument, numbering_option, ranker_options, topics_ar
 @click.option("-k", metavar="N", type=click.IntRange(1), default=1000, help="How many hits for each topic.")
 @ranker_options
 @click.option("--tag", metavar="NAME", default="axiomsearch", help="The run's name, in its last column.")
-@click.option("--threads", metavar="N", type=click.IntRange(1, 256), default=1, help="Threads that search.")
+@drop_self_option
+@threads_option
 @numbering_option
 def command(
-    index_path: Path, topics_path: Path, k: int, ranker: Ranker, tag: str, threads: int, numbering: str | None
+    index_path: Path,
+    topics_path: Path,
+    k: int,
+    ranker: Ranker,
+    tag: str,
+    drop_self: bool,
+    threads: int,
+    numbering: str | None,
 ) -> None:
     """Search INDEX for every topic, and write a TREC run to standard output.
 
@@ -28,7 +44,7 @@ def command(
     or is in TREC or SMART form.
     """
     index, topics = Index.open(index_path), read_topics(topics_path, numbering)
-    without_hits = 0
+    ranker, without_hits = replace(ranker, drop_self=drop_self), 0
     with progress_bar("Searching", len(topics), shown=not sys.stdout.isatty()) as advance:
         for done, (topic, hits) in enumerate(ranker.run(index, topics, k, threads), 1):
             write_run(sys.stdout.buffer, [(topic, hits)], tag)
