@@ -41,7 +41,8 @@ def parse_measure(name: str) -> Any:
         if len(text) <= _MAX_NAME:
             measure = ir_measures.parse_measure(spellings[stem.lower()] + text[len(stem) :])
             counts = [measure.params.get(key, 1) for key in ("cutoff", "rel")]
-            if all(1 <= count < 2**31 for count in counts):  # trec_eval aborts on others
+            gain = max(measure.params.get("gains", {}).values(), default=0)
+            if gain <= MAX_GRADE and all(1 <= count < 2**31 for count in counts):  # trec_eval fails on others
                 list(ir_measures.iter_calc([measure], {"1": {"a": 1}}, {"1": {"a": 1.0}}))
                 return measure
     except Exception:  # ir_measures and its providers refuse in many ways

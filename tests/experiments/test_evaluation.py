@@ -50,7 +50,9 @@ def test_negative_grades_and_odd_ids():
     assert values["nDCG"] == pytest.approx([1 / math.log2(3), 0, 0])
 
 
-@pytest.mark.parametrize("name", ["nope", "P", "P@0", "nDCG@x", "P@1.5", "AP(rel=0)", "", "P@" + "9" * 30])
+@pytest.mark.parametrize(
+    "name", ["nope", "P", "P@0", "nDCG@x", "P@1.5", "AP(rel=0)", "", "nDCG(gains={1:99999})", "P@" + "9" * 30]
+)
 def test_a_bad_measure_is_a_users_error(name):
     with pytest.raises(AxiomSearchError, match="cannot compute"):
         Evaluator({"1": {"a": 1}}, name)
