@@ -1,10 +1,11 @@
 """Text to ranked hits."""
 
 from .analysis import Analyzer, get_analyzer
-from .api import Index, explain_hits
+from .api import Index
 from .errors import AxiomSearchError
 from .feedback import RM3, RSJ
 from .hits import Hit, Hits
+from .index.health import check_index
 from .index.schema import Changes
 from .index.storage import is_index
 from .query import Query
@@ -13,6 +14,7 @@ from .scoring.adaptive import BM25Adpt
 from .scoring.bm25 import ATIRE, BM1, BM11, BM15, BM25, BM25L, BM25Plus, Lucene, Robertson, TfLdpIdf
 from .scoring.fields import BM25F, BM25Fields
 from .scoring.models import F2EXP, F2LOG, QueryLikelihood, TfIdf, TwoPoisson
+from .searchable import explain_hits
 from .statistics import Statistics
 from .texts import TextStatistics
 
@@ -48,6 +50,7 @@ __all__ = [
     "TfIdf",
     "TfLdpIdf",
     "TwoPoisson",
+    "check_index",
     "explain_hits",
     "get_analyzer",
     "is_index",

@@ -38,7 +38,7 @@ class TextMatches(NamedTuple):
 
 
 def find_matches(text: str, query: Query, analyzer: Analyzer) -> TextMatches:
-    analysis, wanted = analyzer.analyze([text]), set(query.terms)
+    analysis, wanted = analyzer.analyze([text]), query.term_weights()
     tokens = np.flatnonzero(np.array([term in wanted for term in analysis.terms], np.bool_)[analysis.forms])
     starts, ends = analysis.characters
     tokens = tokens[np.argsort(starts[tokens], kind="stable")]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from .analysis import Analyzer
+from .conditions import Condition
 from .errors import UsageError
 from .specs import MAX_PARAMETER, check_range
 
@@ -27,6 +28,7 @@ class Query:
     positions: tuple[int, ...]  # a stop word leaves a gap; a whole code shares its last part's position
     weights: Mapping[str, float] | None = None  # the terms that are scored, if not `terms` once each
     replaces_idf: bool = False  # otherwise the weights multiply the scorer's own
+    condition: Condition | None = None
 
     @classmethod
     def of(cls, query: "QueryLike", analyzer: Analyzer) -> "Query":

@@ -15,6 +15,8 @@ MAX_DOCUMENT_BYTES = 128 << 20
 
 _BATCH_BYTES = 2 << 20
 _BATCH_DOCUMENTS = 4096  # an even share of a window
+_SHORT_BYTES = 64  # on average; or an eighth of the document
+_SAMPLE_STEP = 16
 _GENERATED = re.compile(r"\0auto:([0-9]+)(?=\0)")
 
 
@@ -23,6 +25,7 @@ class Batch(NamedTuple):
     stored: list[bytes]
     fields: list[str]
     texts: list[bytes]  # for each document, one for each of `fields`
+    columns: dict[str, bytes | None]  # each top-level key's values, packed; None where they are long
 
 
 def batches(
@@ -63,6 +66,7 @@ def _batch(
         raise DocumentError(first + len(chunk) - 1, f"it is over the limit of {MAX_DOCUMENT_BYTES >> 20} MB")
     keys = [key for key in dict.fromkeys(chain.from_iterable(chunk)) if isinstance(key, str)]
     columns = {key: list(map(dict.get, chunk, repeat(key))) for key in keys}
+    copies = _short_columns(columns, sum(map(len, stored)))
     own_ids = _take_ids(columns, len(chunk))
     ids = [next(given) for _ in chunk] if given else _complete_ids(own_ids, first, schema)
     if schema.is_fixed:
@@ -74,7 +78,17 @@ def _batch(
     texts = [b""] * (len(chunk) * len(fields))
     for place, name in enumerate(fields):
         texts[place :: len(fields)] = encoded[name]
-    return Batch(ids, stored, fields, texts)
+    return Batch(ids, stored, fields, texts, copies)
+
+
+def _short_columns(columns: dict[str, list[Any]], total: int) -> dict[str, bytes | None]:
+    """Copies of the short fields, so that a filter need not unpack whole documents."""
+    copies: dict[str, bytes | None] = {}
+    for key, values in columns.items():
+        sample = values[::_SAMPLE_STEP]
+        size = len(msgpack.packb(sample)) / len(sample)
+        copies[key] = msgpack.packb(values) if size < max(_SHORT_BYTES, total / len(values) / 8) else None
+    return copies
 
 
 def _encoded(values: list[Any]) -> list[bytes] | None:

@@ -76,14 +76,14 @@ class SegmentBuilder:
         fields = np.array(
             [self._fields.setdefault(name, len(self._fields)) for name in batch.fields], np.int64
         )
-        self._storing.submit(self._keep, batch.ids, batch.stored)
+        self._storing.submit(self._keep, batch.ids, batch.stored, batch.columns)
         for scanned, new_forms in self._scanning.submit(self._scan, batch.texts, fields, len(batch.ids)):
             self._queue(scanned, new_forms)
 
-    def _keep(self, ids: list[str], stored: list[bytes]) -> None:
+    def _keep(self, ids: list[str], stored: list[bytes], columns: dict[str, bytes | None]) -> None:
         earlier = self._ids.append(Spans.of(ids))
         self._replaced.append(earlier[earlier >= 0])
-        self._store.add(stored)
+        self._store.add(stored, columns)
 
     def _scan(self, texts: list[bytes], fields: I64, docs: int) -> tuple[ScannedBatch, list[str]]:
         scan, known = self._analyzer.scan(texts), self._forms.count

@@ -2,16 +2,23 @@
 
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..analysis import Analyzer, get_analyzer
 from ..errors import StorageError
-from .container import ContainerWriter
+from .container import Container, ContainerWriter
 from .part import Deletions, Part
 from .schema import Schema
 from .segment import Segment
 from .snapshot import Snapshot
 from .storage import MANIFEST, Storage, new_name
+
+
+class Attachment(NamedTuple):
+    """Bytes that are committed with the documents, such as the state of their source files."""
+
+    name: str
+    file: Container
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +28,7 @@ class Commit:
     schema: Schema
     parts: tuple[Part, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict)
+    attachments: dict[str, Attachment] = field(default_factory=dict)
     name: str = ""  # tells commits apart
 
     @cached_property
@@ -29,7 +37,8 @@ class Commit:
 
     @property
     def files(self) -> set[str]:
-        return {name for part in self.parts for name in (part.segment.name, part.deletions_name) if name}
+        names = {name for part in self.parts for name in (part.segment.name, part.deletions_name) if name}
+        return names | {attached.name for attached in self.attachments.values()}
 
     def check_analyzer(self) -> None:
         if self.fingerprint != self.analyzer.fingerprint:
@@ -52,6 +61,7 @@ class Commit:
                     "schema": asdict(commit.schema),
                     "segments": [[part.segment.name, part.deletions_name] for part in commit.parts],
                     "settings": commit.settings,
+                    "attachments": {key: attached.name for key, attached in commit.attachments.items()},
                 }
             )
         storage.publish(commit.name)
@@ -94,4 +104,7 @@ def _open(storage: Storage, note: dict[str, Any], known: tuple[Part, ...]) -> Co
             )
         parts.append(part)
     analyzer, schema = get_analyzer(note["analyzer"]), Schema(**note["schema"])
-    return Commit(analyzer, note["fingerprint"], schema, tuple(parts), note["settings"], note["commit"])
+    attachments = {key: Attachment(name, storage.read(name)) for key, name in note["attachments"].items()}
+    return Commit(
+        analyzer, note["fingerprint"], schema, tuple(parts), note["settings"], attachments, note["commit"]
+    )

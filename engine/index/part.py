@@ -1,5 +1,6 @@
 """A segment as one commit sees it: without its deleted documents, which count in no statistic."""
 
+from array import array
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import IO, Any
@@ -16,9 +17,7 @@ _CHUNK = 16_384  # documents whose terms are read at a time
 
 
 def to_bitmap(docs: I64) -> BitMap:
-    bitmap = BitMap()
-    bitmap.update(docs.tolist())
-    return bitmap
+    return BitMap(array("I", docs.astype(np.uint32).tobytes()))
 
 
 def to_numbers(bitmap: BitMap) -> I64:

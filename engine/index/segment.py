@@ -16,6 +16,8 @@ from .container import Container
 from .layout import CODE_SHIFT, OFFSET_MASK, Positions, Runs, Vectors
 from .store import Store, decompress
 
+_BYTES_PER_MICROSECOND = 50_000  # a tenth of the file, verified at 5 GB/s
+
 Group = TypeVar("Group", bound=tuple[Any, ...])
 
 
@@ -31,6 +33,7 @@ class Segment:
         self.name, self.file = name, file
         self.size: int = file.note["documents"]
         self.fields: list[str] = file.note["fields"]
+        self._patience = len(file.data) / _BYTES_PER_MICROSECOND
         self.derived: dict[Any, Any] = {}  # arrays made from this segment, kept as long as it is
 
     def sections(self, group: type[Group], lazily: bool = False, prefix: str = "") -> Group:
@@ -42,9 +45,17 @@ class Segment:
             self.derived[key] = make(*(s if lazily else s.whole().astype(t, copy=False) for s, t in found))
         return cast(Group, self.derived[key])
 
-    def _run(self, kernel: Kernel[..., None], micros: float, groups: list[type[Any]], *args: Any) -> None:
-        lazily = prefers_interpreter(micros)
-        (kernel.interpreted if lazily else kernel)(*(self.sections(group, lazily) for group in groups), *args)
+    def run(
+        self, kernel: Kernel[..., None], micros: float, groups: list[type[Any]], *args: Any, prefix: str = ""
+    ) -> None:
+        """Call a kernel whose first arguments are these groups of sections."""
+        is_unread = (groups[0], False, prefix) not in self.derived
+        # Verifying whole sections only pays once small jobs have added up to about its cost.
+        lazily = (is_unread and micros < self._patience) or prefers_interpreter(micros)
+        self._patience -= micros * lazily
+        (kernel.interpreted if lazily else kernel)(
+            *(self.sections(group, lazily, prefix) for group in groups), *args
+        )
 
     def column(self, name: str, index: I64) -> I64:
         return cast(I64, self.file[name][index].astype(np.int64))
@@ -68,10 +79,7 @@ class Segment:
     def find_ids(self, ids: Spans) -> I64:
         """The last document with each id, deleted or not, or -1."""
         numbers = np.empty(len(ids.starts), np.int64)
-        if len(numbers) < 64 or prefers_interpreter(15 * len(numbers)):  # a few are not worth reading it all
-            find_all.interpreted(self.sections(Strings, True, "id_"), ids, numbers)
-        else:
-            find_all(self.sections(Strings, prefix="id_"), ids, numbers)
+        self.run(find_all, 15 * len(numbers), [Strings], ids, numbers, prefix="id_")
         return numbers
 
     def all_ids(self) -> Spans:
@@ -108,15 +116,15 @@ class Segment:
         """Documents × terms × (count, where its positions start, their width)."""
         cells = np.zeros((len(docs), len(terms), 3), np.int64)
         windows = self.file["window_docs"].whole().searchsorted(docs, "right") - 1
-        self._run(gather.find_matches, 15 * cells.size, [Runs, Positions], docs, windows, terms, cells)
+        self.run(gather.find_matches, 15 * cells.size, [Runs, Positions], docs, windows, terms, cells)
         return cells
 
     def read_positions(self, cells: I64, starts: I64, out: I64) -> None:
-        self._run(gather.read_positions, 2 * len(out), [Positions], cells, starts, out)
+        self.run(gather.read_positions, 2 * len(out), [Positions], cells, starts, out)
 
     def vectors(self, docs: I64) -> tuple[I64, I64, I64]:
         """Where each document's terms start, the terms, and their counts."""
         starts = offsets(self.column("vector_sizes", docs))
         terms, counts = np.empty((2, starts[-1]), np.int64)
-        self._run(gather.read_vectors, 5 * len(terms), [Vectors], docs, terms, counts)
+        self.run(gather.read_vectors, 5 * len(terms), [Vectors], docs, terms, counts)
         return starts, terms, counts

@@ -30,7 +30,7 @@ class Snapshot(Statistics):
             sum(p.size for p in parts), sum(p.nonempty for p in parts), tuple(lengths.tolist())
         )
 
-    def _split(self, docs: I64) -> Iterator[tuple[int, Any, I64]]:
+    def split(self, docs: I64) -> Iterator[tuple[int, Any, I64]]:
         """For each segment with some of `docs`: its number, their rows in `docs`, and their numbers in it."""
         docs = np.ascontiguousarray(docs, np.int64)
         if len(self.parts) == 1:
@@ -75,7 +75,7 @@ class Snapshot(Statistics):
 
     def field_sizes(self, docs: I64) -> FieldSizes:
         all_lengths, all_ends = np.zeros((2, len(docs), len(self.fields)), np.int64)
-        for home, rows, local in self._split(docs):
+        for home, rows, local in self.split(docs):
             owners, fields, lengths, ends = self.parts[home].segment.entries(local)
             cells = np.arange(len(docs))[rows][owners], self.field_numbers[home][fields]
             all_lengths[cells], all_ends[cells] = lengths, ends
@@ -92,13 +92,13 @@ class Snapshot(Statistics):
 
     def vocabulary_sizes(self, docs: I64) -> I64:
         sizes = np.empty(len(docs), np.int64)
-        for home, rows, local in self._split(docs):
+        for home, rows, local in self.split(docs):
             sizes[rows] = self.parts[home].segment.column("vector_sizes", local)
         return sizes
 
     def occurrences(self, docs: I64, terms: Sequence[str]) -> Occurrences:
         numbers, counts, found = self.look_up(terms)[0], np.zeros((len(docs), len(terms)), np.int64), []
-        for home, rows, local in self._split(docs):
+        for home, rows, local in self.split(docs):
             segment = self.parts[home].segment
             cells = segment.find_matches(local, numbers[:, home].copy())
             counts[rows] = cells[:, :, 0]
@@ -115,7 +115,7 @@ class Snapshot(Statistics):
         starts = offsets(self.vocabulary_sizes(docs))
         all_terms, all_counts = np.empty((2, starts[-1]), np.int64)
         vocabulary: dict[str, int] = {}  # segments number their terms apart, so they meet as strings
-        for home, rows, local in self._split(docs):
+        for home, rows, local in self.split(docs):
             segment = self.parts[home].segment
             own_starts, terms, counts = segment.vectors(local)
             distinct, places = _distinct(terms)
@@ -143,7 +143,7 @@ class Snapshot(Statistics):
 
     def documents(self, docs: I64) -> list[Document]:
         found: list[Any] = [None] * len(docs)
-        for home, rows, local in self._split(docs):
+        for home, rows, local in self.split(docs):
             order = local.argsort()
             places = np.arange(len(docs))[rows][order].tolist()
             for place, document in zip(
@@ -156,7 +156,7 @@ class Snapshot(Statistics):
         if len(self.parts) == 1:
             return self.parts[0].segment.spelled("id", np.ascontiguousarray(docs, np.int64))
         found = np.empty(len(docs), object)
-        for home, rows, local in self._split(docs):
+        for home, rows, local in self.split(docs):
             found[rows] = self.parts[home].segment.spelled("id", local)
         return list(found)
 

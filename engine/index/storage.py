@@ -7,6 +7,7 @@ import os
 import re
 import threading
 import time
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -18,7 +19,7 @@ from .container import Container
 
 MANIFEST = "manifest.axindex"
 LOCK = "writer.axlock"
-_DATA_FILE = re.compile(r"[0-9a-f]{16}\.(axseg|axdel|axnew)")
+_DATA_FILE = re.compile(r"[0-9a-f]{16}\.(axseg|axdel|axatt|axnew)")
 _WRITE_FAULTS = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS
 _REPLACE_DELAYS = 0.01, 0.05, 0.2, 1.0  # on Windows, a reader or a virus scanner may hold the manifest
 
@@ -79,6 +80,14 @@ class Folder(Storage):
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).absolute()
 
+    def existing(self) -> "Folder":
+        with explained("open", self):
+            if not is_index(self.path):
+                raise StorageError(
+                    f"{self.path} {'is not an index' if self.path.exists() else 'does not exist'}"
+                )
+        return self
+
     def names(self) -> list[str]:
         return os.listdir(self.path)
 
@@ -119,7 +128,8 @@ class Folder(Storage):
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        import filelock
+        with warnings.catch_warnings(action="ignore"):  # it warns on a system without file locks
+            import filelock
 
         try:
             lock = filelock.FileLock(self.path / LOCK).acquire(blocking=False)
@@ -186,8 +196,14 @@ class Memory(Storage):
     def remove(self, name: str) -> None:
         del self._files[name]
 
-    def locked(self) -> AbstractContextManager[object]:
-        return self._lock
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        if not self._lock.acquire(blocking=False):
+            raise StorageError("another writer is changing this index; try again when it is done")
+        try:
+            yield
+        finally:
+            self._lock.release()
 
 
 @contextmanager

@@ -37,8 +37,12 @@ class StoreWriter:
         self._compressor = zstandard.ZstdCompressor(level=1)
         self._block_docs: list[I64] = []
         self._block_bytes: list[int] = []
+        self._columns: list[bytes] = []
+        self._column_docs: list[int] = []
 
-    def add(self, stored: list[bytes]) -> None:
+    def add(self, stored: list[bytes], columns: dict[str, bytes | None]) -> None:
+        self._columns.append(self._compressor.compress(msgpack.packb(columns)))
+        self._column_docs.append(len(stored))
         starts = offsets(np.fromiter(map(len, stored), np.int64, len(stored)))
         firsts = np.flatnonzero(np.diff(starts[:-1] // _BLOCK_BYTES, prepend=-1))
         cuts = np.append(firsts, len(stored))
@@ -53,6 +57,9 @@ class StoreWriter:
     def finish(self) -> None:
         self._out.add_narrowed("store_starts", offsets(self._block_bytes))
         self._out.add_narrowed("store_docs", offsets(joined(self._block_docs, np.int64)))
+        self._out.extend("column_data", np.frombuffer(b"".join(self._columns), np.uint8))
+        self._out.add_narrowed("column_starts", offsets(list(map(len, self._columns))))
+        self._out.add_narrowed("column_docs", offsets(self._column_docs))
 
 
 class Store:

@@ -1,7 +1,7 @@
 """One change to an index: additions, deletions and merges, which become the next commit together."""
 
 import copy
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain
@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from ..arrays import I64
-from ..documents import Document
+from ..documents import Document, id_texts
+from ..errors import UsageError
 from ..strings import Spans
 from .batches import Batch, batches
 from .builder import SegmentBuilder
-from .commit import Commit
+from .commit import Attachment, Commit
+from .container import ContainerWriter
 from .part import Part
 from .schema import Budget, Changes
 from .segment import Segment
@@ -34,24 +36,37 @@ class Writer:
         self._schema = copy.deepcopy(base.schema)
         self._fingerprint = base.fingerprint
         self.settings = copy.deepcopy(base.settings)
+        self._attachments = dict(base.attachments)
         self.changes = Changes()
 
     def _size(self) -> int:
         return sum(part.size for part in self._parts)
 
     def add(self, documents: Iterable[Any]) -> None:
-        before, given = self._size(), 0
-        for part in self._build(batches(documents, self._schema, self._budget.window)):
+        if isinstance(documents, Mapping | str):
+            raise UsageError("expected a list of documents, not a single one")
+        self._base.check_analyzer()
+        before, schema = self._size(), copy.deepcopy(self._schema)
+        built = list(self._build(batches(documents, schema, self._budget.window)))  # fails before any change
+        self._schema, given = schema, sum(part.segment.size for part in built)
+        for part in built:
             self._remove(part.segment.all_ids())
             self._parts.append(part)
-            given += part.segment.size
         added, (earlier_added, replaced, deleted) = self._size() - before, self.changes
         self.changes = Changes(earlier_added + added, replaced + given - added, deleted)
 
-    def delete(self, ids: Iterable[str]) -> None:
+    def delete(self, ids: Iterable[str | int] | str) -> None:
         before = self._size()
-        self._remove(Spans.of(ids))
+        self._remove(Spans.of(id_texts(ids)))
         self.changes = self.changes._replace(deleted=self.changes.deleted + before - self._size())
+
+    def attach(self, key: str, data: bytes) -> None:
+        name = new_name("axatt")
+        with self._storage.writing(name) as file:
+            out = ContainerWriter(file)
+            out.extend("data", np.frombuffer(data, np.uint8))
+            out.finish({})
+        self._attachments[key] = Attachment(name, self._storage.read(name))
 
     def _remove(self, ids: Spans) -> None:
         for place, part in enumerate(self._parts):
@@ -114,6 +129,7 @@ class Writer:
             schema=self._schema,
             parts=parts,
             settings=self.settings,
+            attachments=self._attachments,
         ).publish(self._storage)
 
 

@@ -1,10 +1,13 @@
-"""Takes each query of a batch through the windows of the index, with either pruning algorithm."""
+"""Takes each query of a batch through the windows of the index, with any pruning algorithm."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from ..arrays import F32, F64, I64, U8
 from ..jit import Table, kernel, step
 from ..jit.primitives import prefetch
+from .conjunction import Requirements
+from .conjunction import search_window as conjunction_window
 from .maxscore import Candidates
 from .maxscore import search_window as maxscore_window
 from .plan import TINY, Impacts, Lists, Queries, Terms, Window, highest, plan_terms
@@ -31,6 +34,9 @@ class Scratch(NamedTuple):
     keys: I64
     counts: I64
     threshold: F32
+
+
+Visit = Callable[[Window, Terms, I64, Any, Scratch, Pool], None]
 
 
 class Results(NamedTuple):
@@ -68,7 +74,8 @@ def _begin_segment(lists: Lists, numbers: I64, segments: int, terms: Terms) -> N
 def _begin_window(scope: Scope, segment: int, number: int, base: int, terms: Terms, slack: float) -> Window:
     """Point each term at its run in this window, and bound what it can add."""
     lists, impacts = scope.lists[segment], scope.impacts[segment]
-    table = impacts.table[lists.window_codes[number] :]
+    codes = lists.window_codes[number]
+    table = impacts.table[codes:]
     rest = terms.rest[len(terms.rows)] = 0.0
     for term in range(len(terms.rows) - 1, -1, -1):
         run, start, end, bound = terms.next_run[term], 0, 0, 0.0
@@ -91,7 +98,17 @@ def _begin_window(scope: Scope, segment: int, number: int, base: int, terms: Ter
         )
     first, size = lists.window_docs[number], lists.window_docs[number + 1] - lists.window_docs[number]
     return Window(
-        lists.postings, lists.bitmaps, table, impacts.block_bounds, scope.allowed, base + first, size
+        lists.postings,
+        lists.bitmaps,
+        table,
+        impacts.block_bounds,
+        scope.allowed,
+        base + first,
+        size,
+        segment,
+        base,
+        codes,
+        slack,
     )
 
 
@@ -106,9 +123,9 @@ def _end_query(pool: Pool, results: Results, query: int) -> None:
     results.ends[query + 1] = start + size
 
 
-@kernel
-def search(
-    scope: Scope, queries: Queries, scratch: Scratch, k: int, results: Results, use_wand: bool
+@step
+def _search(
+    scope: Scope, queries: Queries, scratch: Scratch, k: int, results: Results, visit: Visit, needs: Any
 ) -> None:
     # Half as many again: more would leave the threshold stale, fewer would cut too often.
     pool = Pool(scratch.keys[: k + (k >> 1) + 2], scratch.counts, scratch.threshold)
@@ -121,11 +138,46 @@ def search(
             _begin_segment(scope.lists[segment], queries.numbers[segment:], len(scope.lists), terms)
             for number in range(len(window_docs) - 1):
                 window = _begin_window(scope, segment, number, base, terms, slack)
-                if terms.rest[0] < pool.threshold[0]:
-                    continue
-                if use_wand:
-                    wand_window(window, terms, scratch.cursors[: len(terms.rows)], slack, pool)
-                else:
-                    maxscore_window(window, terms, scratch.found[0], pool)
+                if terms.rest[0] >= pool.threshold[0]:
+                    visit(window, terms, queries.starts[query:], needs, scratch, pool)
             base += window_docs[len(window_docs) - 1]
         _end_query(pool, results, query)
+
+
+@step
+def _visit_maxscore(
+    window: Window, terms: Terms, rows: I64, needs: int, scratch: Scratch, pool: Pool
+) -> None:
+    maxscore_window(window, terms, scratch.found[0], pool)
+
+
+@step
+def _visit_wand(window: Window, terms: Terms, rows: I64, needs: int, scratch: Scratch, pool: Pool) -> None:
+    wand_window(window, terms, scratch.cursors[: len(terms.rows)], pool)
+
+
+@step
+def _visit_conjunction(
+    window: Window, terms: Terms, rows: I64, needs: Requirements, scratch: Scratch, pool: Pool
+) -> None:
+    conjunction_window(window, terms, rows, needs, scratch.found[0], scratch.cursors, pool)
+
+
+# One kernel for each algorithm, so that only those in use are compiled.
+
+
+@kernel
+def search_maxscore(scope: Scope, queries: Queries, scratch: Scratch, k: int, results: Results) -> None:
+    _search(scope, queries, scratch, k, results, _visit_maxscore, 0)
+
+
+@kernel
+def search_wand(scope: Scope, queries: Queries, scratch: Scratch, k: int, results: Results) -> None:
+    _search(scope, queries, scratch, k, results, _visit_wand, 0)
+
+
+@kernel
+def search_conjunctions(
+    scope: Scope, queries: Queries, scratch: Scratch, k: int, results: Results, needs: Requirements
+) -> None:
+    _search(scope, queries, scratch, k, results, _visit_conjunction, needs)

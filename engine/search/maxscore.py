@@ -10,8 +10,8 @@ from typing import NamedTuple
 from ..arrays import F32, I64, U16, U32
 from ..index.layout import CODE_SHIFT, OFFSET_MASK, seek
 from ..jit import step
-from ..jit.primitives import LANES, lanes_at_least, lowest_bit, popcount, single
-from .plan import Terms, Window, is_allowed
+from ..jit.primitives import LANES, lanes_at_least, lowest_bit, single
+from .plan import Terms, Window, is_allowed, posting_in_bitmap
 from .topk import Pool, offer
 
 # With more than one posting for this many documents, reading the array beats reading the postings again.
@@ -45,7 +45,7 @@ def _clear(postings: U32, sums: F32) -> None:
 
 
 @step
-def _take_alone(postings: U32, table: F32, weight: float, need: float, found: Candidates) -> int:
+def take_alone(postings: U32, table: F32, weight: float, need: float, found: Candidates) -> int:
     """With one essential term, no array is needed."""
     count = 0
     for i in range(len(postings)):
@@ -100,10 +100,8 @@ def _probe_bitmap(
     kept = 0
     for i in range(count):
         offset = found.offsets[i]
-        word, bit = words[offset >> 5], offset & 31
-        present = (word >> bit) & 1
-        posting = ((word >> 32) + popcount(word & ((1 << bit) - 1))) & -present
-        gain = weight * window.table[(window.postings[posting] >> CODE_SHIFT) & -present]
+        posting, present = posting_in_bitmap(words, offset)
+        gain = weight * window.table[(window.postings[posting & -present] >> CODE_SHIFT) & -present]
         score = found.scores[i] + gain * single(present)
         found.offsets[kept], found.scores[kept] = offset, score
         kept += score >= need
@@ -162,16 +160,16 @@ def _essential_terms(terms: Terms, threshold: float) -> int:
 
 
 @step
-def _finish(window: Window, terms: Terms, essential: int, found: Candidates, count: int, pool: Pool) -> None:
+def add_probed(window: Window, terms: Terms, first: int, found: Candidates, count: int, pool: Pool) -> int:
+    """Complete the candidates' scores with the terms from `first` on. Returns how many are left."""
     if len(window.allowed):
         count = _keep_allowed(window, found, count)
-    for term in range(essential, len(terms.rows)):
+    for term in range(first, len(terms.rows)):
         if count and terms.ends[term] > terms.starts[term]:
             count = _probe(
                 window, terms, term, single(pool.threshold[0] - terms.rest[term + 1]), found, count
             )
-    for i in range(count):
-        offer(pool, found.scores[i], window.first + found.offsets[i])
+    return count
 
 
 @step
@@ -206,12 +204,13 @@ def search_window(window: Window, terms: Terms, found: Candidates, pool: Pool) -
         end = window.size
         if is_alone:
             postings = window.postings[terms.starts[0] : terms.ends[0]]
-            count = _take_alone(postings, window.table, terms.weights[0], need, found)
+            count = take_alone(postings, window.table, terms.weights[0], need, found)
         elif need > 0 and total * _SWEEP_SHARE > window.size:
             if essential == len(terms.rows):  # nothing to probe, so let the threshold rise as we go
                 end, need = min(end, 2 * done + 2 * LANES), pool.threshold[0]
             count = _take_swept(done, end, need, found)
         else:
             count = _take_all_listed(window, terms, essential, need, found)
-        _finish(window, terms, essential, found, count, pool)
+        for i in range(add_probed(window, terms, essential, found, count, pool)):
+            offer(pool, found.scores[i], window.first + found.offsets[i])
         done = end

@@ -62,8 +62,12 @@ class Window(NamedTuple):
     table: F32
     block_bounds: F32
     allowed: U8  # a bit for each document of the index; empty if all are allowed
-    first: int
+    first: int  # its first document, numbered in the index
     size: int
+    segment: int
+    base: int  # the segment's first document
+    codes: int  # the first code of its book
+    slack: float  # by how much rounding can lift a sum of the query's terms above their bounds
 
 
 @step
@@ -104,6 +108,13 @@ def highest(postings: U32, table: F32) -> float:
 def is_allowed(window: Window, offset: int) -> bool:
     doc = window.first + offset
     return len(window.allowed) == 0 or (window.allowed[doc >> 3] >> (doc & 7)) & 1 == 1
+
+
+@step
+def posting_in_bitmap(words: I64, offset: int) -> tuple[int, int]:
+    """Where the document's posting would be, and 1 if it is there."""
+    word, bit = words[offset >> 5], offset & 31
+    return (word >> 32) + popcount(word & ((1 << bit) - 1)), (word >> bit) & 1
 
 
 @kernel

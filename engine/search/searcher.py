@@ -1,29 +1,31 @@
-"""From the text of queries to hits, for one snapshot."""
+"""From queries to hits, for one snapshot."""
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import F32, F64, I64, U8, Bool, offsets
+from ..arrays import U8, Bool
+from ..conditions import AllOf, AnyOf, Condition, Phrase, conjuncts
 from ..errors import UsageError
+from ..filters import Where, filtered, parse_where
 from ..hits import Hits
 from ..index.snapshot import Snapshot
-from ..jit import Table, prefers_interpreter
+from ..jit import prefers_interpreter
 from ..query import Query, QueryLike, check_text
 from ..scoring import Scorer
 from ..statistics import Frequencies
-from . import driver, exhaustive
-from .plan import Lists, Queries
-from .prepared import ScorerTables, lists_of, scorer_tables, scratch_for
+from . import exhaustive
+from .batch import Batch, analysed, many_texts, one_text
+from .matching import Matcher, to_mask
+from .plan import Queries
+from .pruning import Pruner, Ranked
 
 ALGORITHMS = "auto", "maxscore", "wand", "exhaustive"
 
-_KEPT_SCORERS = 8
-_HITS_PER_CALL = 1 << 20  # bounds the buffers of one kernel call
+_KEPT_FILTERS = 16
 _EVERYTHING = np.zeros(0, np.uint8)
 
 
@@ -37,12 +39,16 @@ class Allowed(NamedTuple):
     def of(cls, mask: Bool | None) -> "Allowed":
         return cls(mask, _EVERYTHING if mask is None else np.packbits(mask, bitorder="little"))
 
+    def narrowed(self, mask: Bool) -> "Allowed":
+        return self.of(mask if self.mask is None else mask & self.mask)
+
 
 class Request(NamedTuple):
     k: int
     scorer: Scorer
     algorithm: str
     allowed: Allowed
+    threads: int
 
 
 def check_count(name: str, value: int, least: int) -> int:
@@ -54,132 +60,126 @@ def check_count(name: str, value: int, least: int) -> int:
 class Searcher:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self._tables: list[tuple[Scorer, ScorerTables]] = []
+        self._pruner = Pruner(snapshot)
+        self._filters: dict[str, Allowed] = {}
 
     @cached_property
-    def live(self) -> Allowed:
+    def _live(self) -> Allowed:
         return Allowed.of(self.snapshot.live)
 
-    @cached_property
-    def _lists(self) -> Table[Lists]:
-        return Table(lists_of(part.segment) for part in self.snapshot.parts)
+    def allowed(self, where: Where | None) -> Allowed:
+        if where is None:
+            return self._live
+        tests = parse_where(where)
+        key, kept = repr(tests), self._filters
+        if key not in kept:
+            passing = self._live.narrowed(to_mask(self.snapshot, filtered(self.snapshot, tests)))
+            self._filters = kept = dict(list(kept.items())[1 - _KEPT_FILTERS :]) | {key: passing}
+        return kept[key]
 
-    def request(self, k: int, scorer: Scorer, algorithm: str, allowed: Allowed | None = None) -> Request:
+    def request(self, k: int, scorer: Scorer, algorithm: str, where: Where | None, threads: int) -> Request:
         if algorithm not in ALGORITHMS:
             raise UsageError(f"unknown algorithm {algorithm!r}; choose from {', '.join(ALGORITHMS)}")
         scorer.check_fields(self.snapshot.fields)
         k = min(check_count("k", k, 0), self.snapshot.totals.documents)
-        return Request(k, scorer, algorithm if scorer.is_separable else "exhaustive", allowed or self.live)
+        algorithm = algorithm if scorer.is_separable else "exhaustive"
+        return Request(k, scorer, algorithm, self.allowed(where), check_count("threads", threads, 1))
 
-    def search(self, text: QueryLike, request: Request) -> Hits:
-        if not isinstance(text, str):
-            return self._search_analysed([text], request, threads=1)[0]
-        check_text(text)
-        rows: dict[str, int] = {}
-        tokens = [rows.setdefault(term, len(rows)) for term in self.snapshot.analyzer.terms(text)]
-        layout = np.array([0, len(tokens), *tokens])
-        ((docs, scores),) = self._rank(layout[:2], layout[2:], list(rows), request, threads=1)
-        return Hits(self.snapshot, text, docs, scores, request.scorer)
+    def matches(self, query: Query | None, where: Where | None) -> Bool:
+        """For each document, whether it is a hit at any depth. Without a query, whether it passes `where`."""
+        allowed, found = self.allowed(where).mask, np.ones(self.snapshot.bases[-1], np.bool_)
+        if query is not None:
+            any_term = AnyOf(tuple(Phrase((term,)) for term in query.term_weights()))
+            found = self._satisfying([any_term, *conjuncts(query.condition)])
+        return found if allowed is None else found & allowed
 
-    def _search_analysed(self, given: Sequence[QueryLike], request: Request, threads: int) -> list[Hits]:
-        queries = [Query.of(query, self.snapshot.analyzer) for query in given]
-        if any(query.replaces_idf for query in queries) and not request.scorer.is_separable:
-            raise UsageError(f"{request.scorer} has no IDF that relevance weights could replace")
-        weighted = [query.term_weights() for query in queries]
-        terms = [term for weights in weighted for term in weights]
-        starts = offsets([len(weights) for weights in weighted])
-        factors = np.array([weight for weights in weighted for weight in weights.values()], np.float64)
-        replaced = np.repeat([query.replaces_idf for query in queries], np.diff(starts))
-        ranked = self._rank(starts, np.arange(len(terms)), terms, request, threads, (factors, replaced))
-        return [
-            Hits(self.snapshot, query, *found, request.scorer)
-            for query, found in zip(queries, ranked, strict=True)
-        ]
+    def _satisfying(self, conditions: list[Condition]) -> Bool:
+        return to_mask(self.snapshot, Matcher(self.snapshot).matching(AllOf(tuple(conditions))))
 
-    def search_many(self, queries: Sequence[QueryLike], request: Request, threads: int) -> list[Hits]:
-        texts = [query for query in queries if isinstance(query, str)]
+    def search(self, queries: Sequence[QueryLike], request: Request) -> list[Hits]:
+        snapshot, texts = self.snapshot, [query for query in queries if isinstance(query, str)]
+        shown: Sequence[Query | str] = texts
         if len(texts) < len(queries):
-            return self._search_analysed(queries, request, threads)
-        for text in texts:
-            check_text(text)
-        analysis, snapshot = self.snapshot.analyzer.analyze(texts), self.snapshot
-        rows: dict[str, int] = {}
-        tokens = np.array([rows.setdefault(term, len(rows)) for term in analysis.terms], np.int64)[
-            analysis.forms
-        ]
-        ranked = self._rank(analysis.firsts, tokens, list(rows), request, threads)
+            shown = analysed_queries = [Query.of(query, snapshot.analyzer) for query in queries]
+            ranked = self._rank_analysed(analysed_queries, request)
+        else:
+            for text in texts:
+                check_text(text)
+            analyzer = snapshot.analyzer
+            ranked = self._rank(
+                one_text(texts[0], analyzer) if len(texts) == 1 else many_texts(texts, analyzer), request
+            )
+        scorer = request.scorer
         return [
-            Hits(snapshot, text, docs, scores, request.scorer)
-            for text, (docs, scores) in zip(texts, ranked, strict=True)
+            Hits(snapshot, query, docs, scores, scorer)
+            for query, (docs, scores) in zip(shown, ranked, strict=True)
         ]
 
-    def _rank(
-        self,
-        starts: I64,
-        tokens: I64,
-        terms: list[str],
-        request: Request,
-        threads: int,
-        given: tuple[F64, Bool] | None = None,
-    ) -> list[tuple[I64, F32]]:
-        """`given` is a weight for each term, and whether it replaces the scorer's or multiplies it."""
-        snapshot, count = self.snapshot, len(starts) - 1
-        if not (request.k and snapshot.totals.nonempty and terms):
+    def _rank_analysed(self, queries: list[Query], request: Request) -> Ranked:
+        """Required terms and phrases go to the conjunction kernel. Other conditions become a filter."""
+        if not request.scorer.is_separable and any(query.replaces_idf for query in queries):
+            raise UsageError(f"{request.scorer} has no IDF that relevance weights could replace")
+        has_kernel = request.algorithm == "maxscore" or (
+            request.algorithm == "auto" and not prefers_interpreter(0)
+        )
+        required: list[list[Phrase]] = []
+        groups: dict[tuple[bool, int], tuple[list[int], list[Condition]]] = {}
+        for number, query in enumerate(queries):
+            phrases, others = _split(query) if has_kernel else ([], conjuncts(query.condition))
+            required.append(phrases)
+            groups.setdefault((bool(phrases), number if others else -1), ([], others))[0].append(number)
+        ranked = {}
+        for (has_phrases, _), (numbers, others) in groups.items():
+            own = (
+                request._replace(allowed=request.allowed.narrowed(self._satisfying(others)))
+                if others
+                else request
+            )
+            batch = analysed(
+                [queries[n] for n in numbers], self.snapshot, [required[n] for n in numbers if has_phrases]
+            )
+            ranked.update(zip(numbers, self._rank(batch, own), strict=True))
+        return [ranked[number] for number in range(len(queries))]
+
+    def _rank(self, batch: Batch, request: Request) -> Ranked:
+        snapshot, scorer, k, count = self.snapshot, request.scorer, request.k, len(batch.starts) - 1
+        if not (k and snapshot.totals.nonempty and batch.terms):
             return [(np.zeros(0, np.int64), np.zeros(0, np.float32))] * count
-        numbers, (df, cf) = snapshot.look_up(terms)
-        weights = np.ones(len(df))
-        if request.scorer.is_separable:
-            weights = request.scorer.weight(Frequencies(np.maximum(df, 1), np.maximum(cf, 1)), snapshot)
-            exhaustive.check_finite(weights, request.scorer)
-        if given:
-            weights = given[0] * np.where(given[1], 1, weights)
-        queries = Queries(starts, tokens, numbers, df, np.ascontiguousarray(weights, np.float64))
+        numbers, (df, cf) = snapshot.look_up(batch.terms)
+        if scorer.is_separable:
+            weights = scorer.weight(Frequencies(np.maximum(df, 1), np.maximum(cf, 1)), snapshot)
+            exhaustive.check_finite(weights, scorer)
+        else:
+            weights = np.ones(len(df))
+        if batch.factors is not None and batch.replaced is not None:
+            weights = batch.factors * np.where(batch.replaced, 1, weights)
+        queries = Queries(batch.starts, batch.tokens, numbers, df, np.ascontiguousarray(weights, np.float64))
         if request.algorithm == "exhaustive" or (request.algorithm == "auto" and self._is_small(queries)):
-            scorer, k, allowed = request.scorer, request.k, request.allowed.mask
-            return [exhaustive.search(snapshot, scorer, queries, cf, q, k, allowed) for q in range(count)]
-        scope = driver.Scope(self._lists, *self._tables_of(request.scorer), request.allowed.bits)
-        # Many more shares than threads, because queries differ widely in cost.
-        share = max(1, min(_HITS_PER_CALL // request.k, count if threads == 1 else count // (16 * threads)))
-        if share >= count:
-            return _prune(scope, queries, request)
-        shares = [
-            queries._replace(starts=starts[first : first + share + 1]) for first in range(0, count, share)
-        ]
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(threads) as pool:
             return [
-                hits for done in pool.map(lambda some: _prune(scope, some, request), shares) for hits in done
+                exhaustive.search(snapshot, scorer, queries, cf, q, k, request.allowed.mask)
+                for q in range(count)
             ]
+        scope = self._pruner.scope(scorer, request.allowed.bits)
+        return self._pruner.rank(scope, queries, batch.needs, k, request.algorithm == "wand", request.threads)
 
     def _is_small(self, queries: Queries) -> bool:
         """Whether a short-lived process is done sooner without loading the kernels."""
         if not prefers_interpreter(0):
             return False
-        per_query = 100 + self.snapshot.bases[-1] / 500
-        postings = queries.df[queries.tokens].sum()
+        per_query, postings = 100 + self.snapshot.bases[-1] / 500, queries.df[queries.tokens].sum()
         return prefers_interpreter(
             per_query * len(queries.starts) + 100 * len(queries.tokens) + postings / 25
         )
 
-    def _tables_of(self, scorer: Scorer) -> ScorerTables:
-        for known, tables in self._tables:
-            if known is scorer or known == scorer:
-                return tables
-        tables = scorer_tables(self.snapshot, scorer)
-        self._tables = [(scorer, tables), *self._tables[: _KEPT_SCORERS - 1]]
-        return tables
 
-
-def _prune(scope: driver.Scope, queries: Queries, request: Request) -> list[tuple[I64, F32]]:
-    room = (len(queries.starts) - 1) * request.k
-    ends, docs, scores = (
-        np.zeros(len(queries.starts), np.int64),
-        np.empty(room, np.int64),
-        np.empty(room, np.float32),
-    )
-    scratch = scratch_for(len(queries.df), request.k)
-    driver.search(
-        scope, queries, scratch, request.k, driver.Results(ends, docs, scores), request.algorithm == "wand"
-    )
-    return [(docs[start:end], scores[start:end]) for start, end in pairwise(ends.tolist())]
+def _split(query: Query) -> tuple[list[Phrase], list[Condition]]:
+    """The required phrases of scored terms, and the query's other conditions."""
+    phrases: list[Phrase] = []
+    others: list[Condition] = []
+    scored = query.term_weights().keys()
+    for part in conjuncts(query.condition):
+        if isinstance(part, Phrase) and scored >= set(part.terms):
+            phrases.append(part)
+        else:
+            others.append(part)
+    return phrases, others

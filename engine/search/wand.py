@@ -98,16 +98,16 @@ def _score(window: Window, terms: Terms, cursors: I64, pivot: int, pool: Pool) -
 
 
 @step
-def search_window(window: Window, terms: Terms, cursors: I64, slack: float, pool: Pool) -> None:
+def search_window(window: Window, terms: Terms, cursors: I64, pool: Pool) -> None:
     for term in range(len(cursors) - 1, -1, -1):
         _sink(cursors, term, _cursor(window, terms, term))
-    pivot = _find_pivot(terms, cursors, pool.threshold[0] - slack)
+    pivot = _find_pivot(terms, cursors, pool.threshold[0] - window.slack)
     while pivot >= 0:
-        target = _skip_target(window, terms, cursors, pivot, pool.threshold[0] - slack)
+        target = _skip_target(window, terms, cursors, pivot, pool.threshold[0] - window.slack)
         if cursors[0] >> 32 == target:
             _score(window, terms, cursors, pivot, pool)
         else:
             for place in range(pivot, -1, -1):
                 if cursors[place] >> 32 < target:
                     _advance(window, terms, cursors, place, target)
-        pivot = _find_pivot(terms, cursors, pool.threshold[0] - slack)
+        pivot = _find_pivot(terms, cursors, pool.threshold[0] - window.slack)

@@ -1,0 +1,126 @@
+"""A window of a query with required terms and phrases.
+
+The shortest required run supplies the candidates. Those that hold the other required terms are
+scored as MaxScore scores them, and positions are read only for one that would enter the top k.
+"""
+
+from typing import NamedTuple
+
+from ..arrays import I32, I64, U8, U16
+from ..index.layout import CODE_SHIFT, OFFSET_MASK, Positions, positions_start, seek
+from ..jit import Table, step
+from ..jit.primitives import single
+from .maxscore import Candidates, add_probed, take_alone
+from .phrases import COUNT, ROW, SLOT, START, WIDTH, Entries, holds_phrase
+from .plan import Terms, Window, posting_in_bitmap
+from .topk import Pool, offer
+
+# The columns of a phrase: where its slots start and end, its slop and its field.
+FIRST, END, SLOP, FIELD = range(4)
+PHRASE = 4
+
+
+class Proximity(NamedTuple):
+    """A segment's `Positions` and `Entries`, and the index's number for each of its fields."""
+
+    position_marks: I32
+    position_data: U8
+    code_tf: I32
+    code_width: U8
+    doc_entries: I32
+    entry_fields: U16
+    entry_ends: I32
+    fields: I64
+
+
+class Requirements(NamedTuple):
+    """For queries whose rows are their own. Each query requires at least one row."""
+
+    required: U8  # for each row
+    row_phrases: I64  # for each row and one more: how many phrases the queries before it have
+    phrases: I64
+    slots: I64
+    segments: Table[Proximity]
+
+
+@step
+def _find(window: Window, terms: Terms, term: int, offset: int) -> int:
+    """The term's posting for this document, or -1."""
+    if terms.bitmaps[term]:
+        posting, present = posting_in_bitmap(window.bitmaps[terms.bitmaps[term] :], offset)
+    else:
+        posting = seek(window.postings, terms.starts[term], terms.ends[term], offset)
+        present = int(window.postings[posting] & OFFSET_MASK == offset)
+    return posting | (present - 1)
+
+
+@step
+def _keep_holders(window: Window, terms: Terms, term: int, found: Candidates, count: int) -> int:
+    kept = 0
+    for i in range(count):
+        offset = found.offsets[i]
+        found.offsets[kept] = offset
+        kept += _find(window, terms, term, offset) >= 0
+    return kept
+
+
+@step
+def _shortest_required(terms: Terms, required: U8, places: I64) -> tuple[int, int]:
+    """The required term with the fewest postings here, and how many required terms have any."""
+    lead, present = 0, 0
+    for term in range(len(terms.rows)):
+        places[terms.rows[term]] = term
+        size = terms.ends[term] - terms.starts[term]
+        if required[terms.rows[term]] and size:
+            lead = term if not present or size < terms.ends[lead] - terms.starts[lead] else lead
+            present += 1
+    return lead, present
+
+
+@step
+def _holds_phrases(
+    window: Window, terms: Terms, places: I64, needs: Requirements, phrases: I64, offset: int
+) -> bool:
+    for phrase in range(0, len(phrases), PHRASE):
+        marks, data, code_tf, code_width, doc_entries, entry_fields, entry_ends, fields = needs.segments[
+            window.segment
+        ]
+        slots = needs.slots[phrases[phrase + FIRST] : phrases[phrase + END]]
+        for slot in range(0, len(slots), SLOT):
+            posting = _find(window, terms, places[slots[slot + ROW]], offset)
+            code = window.codes + (window.postings[posting] >> CODE_SHIFT)
+            slots[slot + COUNT], slots[slot + WIDTH] = code_tf[code], code_width[code]
+            slots[slot + START] = positions_start(
+                Positions(marks, data, code_tf, code_width), window.postings, window.codes, posting
+            )
+        entries, doc = Entries(doc_entries, entry_fields, entry_ends), window.first - window.base + offset
+        if not holds_phrase(
+            data, entries, fields, doc, slots, phrases[phrase + SLOP], phrases[phrase + FIELD]
+        ):
+            return False
+    return True
+
+
+@step
+def search_window(
+    window: Window, terms: Terms, rows: I64, needs: Requirements, found: Candidates, places: I64, pool: Pool
+) -> None:
+    """`rows` are the query's first row and the one after its last."""
+    lead, present = _shortest_required(terms, needs.required, places)
+    for row in range(rows[0], rows[1]):
+        present -= needs.required[row]
+    if present < 0:
+        return
+    need = single(pool.threshold[0] - (terms.rest[0] - terms.bounds[lead]))
+    postings = window.postings[terms.starts[lead] : terms.ends[lead]]
+    count = take_alone(postings, window.table, terms.weights[lead], need, found)
+    for term in range(len(terms.rows)):
+        if needs.required[terms.rows[term]] and term != lead:
+            count = _keep_holders(window, terms, term, found, count)
+    for i in range(count):
+        found.scores[i] = 0
+    phrases = needs.phrases[needs.row_phrases[rows[0]] * PHRASE : needs.row_phrases[rows[1]] * PHRASE]
+    for i in range(add_probed(window, terms, 0, found, count, pool)):
+        offset, score = found.offsets[i], found.scores[i]
+        if score >= pool.threshold[0] and _holds_phrases(window, terms, places, needs, phrases, offset):
+            offer(pool, score, window.first + offset)

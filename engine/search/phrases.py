@@ -1,0 +1,95 @@
+"""Whether a document holds a phrase, from the positions of its terms."""
+
+from typing import NamedTuple
+
+from ..arrays import I32, I64, U8, U16
+from ..conditions import Phrase
+from ..index.layout import Positions, read_position
+from ..jit import kernel, step
+
+# The columns of a slot, one place in a phrase. ROW is its term. TWIN is the previous slot with the same
+# term, or -1. START, COUNT and WIDTH locate the term's positions; NEXT and AT are the cursor on them.
+ROW, OFFSET, TWIN, COUNT, START, WIDTH, NEXT, AT = range(8)
+SLOT = 8
+
+ANY_FIELD = -1
+_FAR = 1 << 40
+
+
+class Entries(NamedTuple):
+    doc_entries: I32
+    entry_fields: U16
+    entry_ends: I32
+
+
+def slots_of(phrase: Phrase, rows: dict[str, int]) -> list[int]:
+    cells, last = [], dict[str, int]()
+    for slot, (term, offset) in enumerate(zip(phrase.terms, phrase.offsets, strict=True)):
+        cells += rows[term], offset, last.get(term, -1), 0, 0, 0, 0, 0
+        last[term] = slot
+    return cells
+
+
+@step
+def _fits(data: U8, slots: I64, slop: int, low: int, high: int) -> bool:
+    """Whether the phrase stands between two positions.
+
+    Each term's position less its offset is where it would have the phrase start. Cursors move up
+    until all those starts are within `slop` of the latest.
+    """
+    for slot in range(0, len(slots), SLOT):
+        slots[slot + NEXT], slots[slot + AT] = 0, -1
+    latest, settled = -_FAR, -_FAR - 1
+    while settled < latest:
+        settled = latest
+        for slot in range(0, len(slots), SLOT):
+            own = slots[slot:]
+            least = max(
+                low, latest - slop + own[OFFSET], slots[own[TWIN] * SLOT + AT] + 1 if own[TWIN] >= 0 else 0
+            )
+            while own[AT] < least:
+                if own[NEXT] == own[COUNT]:
+                    return False
+                own[AT] = read_position(data, own[START] + own[NEXT] * own[WIDTH], own[WIDTH])
+                own[NEXT] += 1
+            if own[AT] >= high:
+                return False
+            latest = max(latest, own[AT] - own[OFFSET])
+    return True
+
+
+@step
+def holds_phrase(
+    data: U8, entries: Entries, fields: I64, doc: int, slots: I64, slop: int, field: int
+) -> bool:
+    """`fields` turns the segment's field numbers into the index's."""
+    if not _fits(data, slots, slop, 0, _FAR):  # the usual end, and without reading where fields lie
+        return False
+    low = 0
+    for entry in range(entries.doc_entries[doc], entries.doc_entries[doc + 1]):
+        high = entries.entry_ends[entry]
+        if field in (ANY_FIELD, fields[entries.entry_fields[entry]]) and _fits(data, slots, slop, low, high):
+            return True
+        low = high
+    return False
+
+
+@kernel
+def find_phrase(
+    positions: Positions,
+    entries: Entries,
+    fields: I64,
+    docs: I64,
+    cells: I64,
+    slots: I64,
+    slop: int,
+    field: int,
+    found: U8,
+) -> None:
+    """`cells` are those of `gather.find_matches`, for these documents and the phrase's distinct terms."""
+    size = len(cells) // len(docs)
+    for i in range(len(docs)):
+        for slot in range(0, len(slots), SLOT):
+            for column in range(3):
+                slots[slot + COUNT + column] = cells[i * size + 3 * slots[slot + ROW] + column]
+        found[i] = holds_phrase(positions.position_data, entries, fields, docs[i], slots, slop, field)

@@ -1,0 +1,81 @@
+"""Runs the pruning kernels over a batch of queries, on one thread or several."""
+
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import F32, I64, U8
+from ..index.layout import Positions
+from ..index.snapshot import Snapshot
+from ..jit import Table
+from ..scoring import Scorer
+from . import driver
+from .batch import Needs
+from .conjunction import Proximity, Requirements
+from .phrases import Entries
+from .plan import Lists, Queries
+from .prepared import ScorerTables, lists_of, scorer_tables, scratch_for
+
+Ranked = list[tuple[I64, F32]]
+
+_KEPT_SCORERS = 8
+_HITS_PER_CALL = 1 << 20  # bounds the buffers of one kernel call
+_SHARES_PER_THREAD = 16  # queries differ widely in cost
+
+
+class Pruner:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._tables: list[tuple[Scorer, ScorerTables]] = []
+
+    @cached_property
+    def _lists(self) -> Table[Lists]:
+        return Table(lists_of(part.segment) for part in self._snapshot.parts)
+
+    @cached_property
+    def _proximities(self) -> Table[Proximity]:
+        return Table(
+            Proximity(*part.segment.sections(Positions), *part.segment.sections(Entries), fields)
+            for part, fields in zip(self._snapshot.parts, self._snapshot.field_numbers, strict=True)
+        )
+
+    def scope(self, scorer: Scorer, allowed: U8) -> driver.Scope:
+        for known, tables in self._tables:
+            if known is scorer or known == scorer:
+                return driver.Scope(self._lists, *tables, allowed)
+        tables = scorer_tables(self._snapshot, scorer)
+        self._tables = [(scorer, tables), *self._tables[: _KEPT_SCORERS - 1]]
+        return driver.Scope(self._lists, *tables, allowed)
+
+    def rank(
+        self, scope: driver.Scope, queries: Queries, needs: Needs | None, k: int, use_wand: bool, threads: int
+    ) -> Ranked:
+        count = len(queries.starts) - 1
+        share = max(
+            1, min(_HITS_PER_CALL // k, count if threads == 1 else count // (_SHARES_PER_THREAD * threads))
+        )
+        if share >= count:
+            return self._call(scope, queries, needs, k, use_wand)
+        from concurrent.futures import ThreadPoolExecutor
+
+        def run(first: int) -> Ranked:
+            some = queries._replace(starts=queries.starts[first : first + share + 1])
+            return self._call(scope, some, needs, k, use_wand)
+
+        with ThreadPoolExecutor(threads) as pool:
+            return [hits for done in pool.map(run, range(0, count, share)) for hits in done]
+
+    def _call(
+        self, scope: driver.Scope, queries: Queries, needs: Needs | None, k: int, use_wand: bool
+    ) -> Ranked:
+        room = (len(queries.starts) - 1) * k
+        ends = np.zeros(len(queries.starts), np.int64)
+        docs, scores = np.empty(room, np.int64), np.empty(room, np.float32)
+        arguments = scope, queries, scratch_for(len(queries.df), k), k, driver.Results(ends, docs, scores)
+        if needs:
+            segments = self._proximities if len(needs.phrases) else Table[Proximity]([])
+            driver.search_conjunctions(*arguments, Requirements(*needs, segments))
+        else:
+            (driver.search_wand if use_wand else driver.search_maxscore)(*arguments)
+        return [(docs[start:end], scores[start:end]) for start, end in pairwise(ends.tolist())]

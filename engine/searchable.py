@@ -1,0 +1,161 @@
+"""The ways to search a collection, whether it is one index or several."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from .advice import NoHits, why_no_hits
+from .analysis import Analyzer
+from .arrays import Bool
+from .documents import Document, id_texts
+from .errors import UsageError
+from .feedback import Feedback, as_feedback
+from .filters import Where, value_counts
+from .hits import Hits
+from .index.snapshot import Snapshot
+from .query import Query, QueryLike
+from .scoring import Scorer, as_scorer, parse_scorer
+from .search.explain import Explanation, explain
+from .search.searcher import Searcher
+from .structured import structured_queries
+
+
+class Searchable:
+    _searcher: Searcher
+
+    @property
+    def default_scorer(self) -> Scorer:
+        """The scorer of searches that name none."""
+        return parse_scorer("bm25")
+
+    @property
+    def statistics(self) -> Snapshot:
+        return self._searcher.snapshot
+
+    @property
+    def analyzer(self) -> Analyzer:
+        return self.statistics.analyzer
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """The fields that are searched."""
+        return self.statistics.fields
+
+    def __len__(self) -> int:
+        return self.statistics.totals.documents
+
+    def search(
+        self,
+        query: QueryLike,
+        k: int = 10,
+        scorer: Scorer | str | None = None,
+        algorithm: str = "auto",
+        *,
+        where: Where | None = None,
+        syntax: bool = False,
+        feedback: Feedback | str | None = None,
+        relevant: Iterable[str] | None = None,
+    ) -> Hits:
+        """The best `k` of the documents that hold a term of the query: text, or words and their weights.
+
+        `feedback` expands the query from the `relevant` ids, or else from the hits of a first search.
+        """
+        if relevant is not None:
+            marked = _marked(self.statistics, _analysed(self.statistics, query, syntax), relevant)
+            query, feedback = as_feedback(feedback or "rsj").expand(marked), None
+        return self.search_many([query], k, scorer, algorithm, where=where, syntax=syntax, feedback=feedback)[
+            0
+        ]
+
+    def search_many(
+        self,
+        queries: Iterable[QueryLike],
+        k: int = 10,
+        scorer: Scorer | str | None = None,
+        algorithm: str = "auto",
+        threads: int = 1,
+        *,
+        where: Where | None = None,
+        syntax: bool = False,
+        feedback: Feedback | str | None = None,
+    ) -> list[Hits]:
+        """The same hits as `search` gives each query, sooner."""
+        if isinstance(queries, str | dict):
+            raise UsageError("search_many takes a list of queries; for one, use search")
+        searcher, given = self._ready(), list(queries)
+        request = searcher.request(k, self._scorer(scorer), algorithm, where, threads)
+        if syntax:
+            parsed = iter(structured_queries([q for q in given if isinstance(q, str)], searcher.snapshot))
+            given = [next(parsed) if isinstance(query, str) else query for query in given]
+        if feedback is not None:
+            method = as_feedback(feedback)
+            given = [method.expand(hits) for hits in searcher.search(given, request._replace(k=method.docs))]
+        return searcher.search(given, request)
+
+    def _ready(self) -> Searcher:
+        return self._searcher
+
+    def _scorer(self, scorer: Scorer | str | None) -> Scorer:
+        return self.default_scorer if scorer is None else as_scorer(scorer)
+
+    def _matches(self, query: QueryLike | None, where: Where | None, syntax: bool) -> tuple[Snapshot, Bool]:
+        searcher = self._ready()
+        analysed = None if query is None else _analysed(searcher.snapshot, query, syntax)
+        return searcher.snapshot, searcher.matches(analysed, where)
+
+    def count(
+        self, query: QueryLike | None = None, *, where: Where | None = None, syntax: bool = False
+    ) -> int:
+        """How many documents match, at any depth."""
+        return int(np.count_nonzero(self._matches(query, where, syntax)[1]))
+
+    def value_counts(
+        self, field: str, query: QueryLike | None = None, *, where: Where | None = None, syntax: bool = False
+    ) -> dict[Any, int]:
+        """How many of the matching documents hold each value of a stored field, the commonest first."""
+        snapshot, matches = self._matches(query, where, syntax)
+        return value_counts(snapshot, field, matches)
+
+    def why_no_hits(self, query: QueryLike, *, where: Where | None = None, syntax: bool = False) -> NoHits:
+        """For a search that found nothing: the reason, and perhaps a better spelling."""
+        searcher = self._ready()
+        return why_no_hits(searcher, _analysed(searcher.snapshot, query, syntax), where)
+
+    def explain(self, query: QueryLike, id: str, scorer: Scorer | str | None = None) -> Explanation:
+        """How the document's score comes about, by term and field."""
+        snapshot, chosen = self._ready().snapshot, self._scorer(scorer)
+        chosen.check_fields(snapshot.fields)
+        marked = _marked(snapshot, Query.of(query, snapshot.analyzer), [id])
+        return explain(snapshot, marked.query, chosen, marked.docs)[0]
+
+    def get(self, id: str | int) -> Document | None:
+        """The stored document with this id."""
+        snapshot = self.statistics
+        docs = snapshot.numbers(id_texts(id))
+        return snapshot.documents(docs)[0] if docs[0] >= 0 else None
+
+    def __contains__(self, id: str | int) -> bool:
+        return bool(self.statistics.numbers(id_texts(id))[0] >= 0)
+
+
+def explain_hits(hits: Hits) -> list[Explanation]:
+    """The first-stage score of each hit of a search, by term and field."""
+    if not isinstance(hits.statistics, Snapshot) or hits.scorer is None:
+        raise UsageError("only the scores of a search in our own index can be explained")
+    return explain(hits.statistics, hits.query, hits.scorer, hits.docs)
+
+
+def _marked(snapshot: Snapshot, query: Query, ids: Iterable[str]) -> Hits:
+    """These documents as equally good hits for the query."""
+    names = list(dict.fromkeys(id_texts(ids)))
+    docs = snapshot.numbers(names)
+    if (docs < 0).any():
+        raise UsageError(f"the index has no document with the id {names[docs.argmin()]!r:.80}")
+    return Hits(snapshot, query, docs, np.ones(len(docs)))
+
+
+def _analysed(snapshot: Snapshot, query: QueryLike, syntax: bool) -> Query:
+    if syntax and isinstance(query, str):
+        return structured_queries([query], snapshot)[0]
+    return Query.of(query, snapshot.analyzer)
