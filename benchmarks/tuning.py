@@ -18,7 +18,7 @@ from axiomsearch.engine import Index
 from axiomsearch.experiments import Qrels, read_qrels, read_topics, tune
 
 from .common import SHARED, best_seconds, hardware, table
-from .peers.bm25s import _tokenize
+from .peers.bm25s import tokenize
 
 K1 = (0.3, 0.6, 0.9, 1.2, 1.5, 1.8, 2.1, 2.4, 2.7, 3.0)
 B = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
@@ -31,8 +31,8 @@ class Peer:
 
     def __init__(self, documents: list[dict[str, str]], topics: dict[str, str], qrels: Qrels) -> None:
         self.ids, self.topics, self.qrels = [document["_id"] for document in documents], list(topics), qrels
-        self.tokens = _tokenize([f"{document.get('title', '')} {document['text']}" for document in documents])
-        self.queries = bm25s.tokenization.convert_tokenized_to_string_list(_tokenize(list(topics.values())))
+        self.tokens = tokenize([f"{document.get('title', '')} {document['text']}" for document in documents])
+        self.queries = bm25s.tokenization.convert_tokenized_to_string_list(tokenize(list(topics.values())))
 
     def grid(self, model: bm25s.BM25, k1s: Sequence[float], bs: Sequence[float]) -> list[float]:
         """One model serves all points, so that nothing is compiled twice."""

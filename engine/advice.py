@@ -50,7 +50,8 @@ def _filter_fault(searcher: Searcher, where: Where) -> str:
 
 
 def _corrected(searcher: Searcher, text: str, corrections: dict[str, str]) -> str | None:
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for token in searcher.snapshot.analyzer.tokens(text):
         if token.word in corrections and token.start >= done:
             pieces += text[done : token.start], corrections[token.word]

@@ -11,7 +11,7 @@ from .errors import UsageError
 MAX_PARAMETER = 1e9
 MAX_SPEC_CHARACTERS = 100_000
 
-_GREEK = {"δ": "delta", "μ": "mu", "λ1": "lambda1", "λ0": "lambda0"}
+GREEK = {"δ": "delta", "μ": "mu", "λ1": "lambda1", "λ0": "lambda0"}
 
 
 class Specified:
@@ -20,7 +20,7 @@ class Specified:
     name: ClassVar[str] = ""
 
     @classmethod
-    def _declared(cls) -> list[dataclasses.Field[Any]]:
+    def declared(cls) -> list[dataclasses.Field[Any]]:
         kind: Any = cls
         return (
             [field for field in dataclasses.fields(kind) if field.init]
@@ -30,17 +30,17 @@ class Specified:
 
     def parameters(self) -> dict[str, Any]:
         """The parameters that differ from their defaults, under their names in a spec."""
-        return {f.name: getattr(self, f.name) for f in self._declared() if getattr(self, f.name) != f.default}
+        return {f.name: getattr(self, f.name) for f in self.declared() if getattr(self, f.name) != f.default}
 
     @classmethod
     def from_parameters(cls, parameters: dict[str, float]) -> Self:
-        known = [field.name for field in cls._declared()]
+        known = [field.name for field in cls.declared()]
         for name in parameters:
             if name not in known:
                 raise UsageError(
                     f"{cls.name} has no parameter {name!r:.40}; it takes {', '.join(known) or 'none'}"
                 )
-        required = [field.name for field in cls._declared() if field.default is dataclasses.MISSING]
+        required = [field.name for field in cls.declared() if field.default is dataclasses.MISSING]
         if missing := [name for name in required if name not in parameters]:
             raise UsageError(f"{cls.name} needs a value for {', '.join(missing)}")
         return cls(**parameters)
@@ -67,7 +67,7 @@ def parse_spec(spec: str, kinds: Mapping[str, type[S]], noun: str) -> S:
     parameters: dict[str, float] = {}
     for item in filter(str.strip, rest.split(",")):
         key, _, value = (piece.strip() for piece in item.rpartition("="))
-        key = _GREEK.get(key, key)
+        key = GREEK.get(key, key)
         if key in parameters:
             raise UsageError(f"the {noun} {spec!r:.80} gives {key!r:.40} twice")
         try:

@@ -55,7 +55,7 @@ def make_grid(
 
 
 def _tunable(scorer: Scorer, statistics: Statistics) -> list[str]:
-    values = {field.name: getattr(scorer, field.name) for field in scorer._declared()}
+    values = {field.name: getattr(scorer, field.name) for field in scorer.declared()}
     names = [name for name, value in values.items() if type(value) is not bool and isinstance(value, Real)]
     if isinstance(scorer, BM25F) and statistics.fields:
         # The largest field is the yardstick: scaling all weights does no more than changing k1.
@@ -65,7 +65,7 @@ def _tunable(scorer: Scorer, statistics: Statistics) -> list[str]:
 
 
 def _usual(scorer: Scorer, name: str) -> tuple[float, ...]:
-    if name not in [field.name for field in scorer._declared()]:
+    if name not in [field.name for field in scorer.declared()]:
         values = _USUAL["b"] if name.startswith("b.") else _FIELD_WEIGHTS
     else:
         present = present_value(scorer, name)

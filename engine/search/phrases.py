@@ -23,7 +23,8 @@ class Entries(NamedTuple):
 
 
 def slots_of(phrase: Phrase, rows: dict[str, int]) -> list[int]:
-    cells, last = [], dict[str, int]()
+    cells: list[int] = []
+    last: dict[str, int] = {}
     for slot, (term, offset) in enumerate(zip(phrase.terms, phrase.offsets, strict=True)):
         cells += rows[term], offset, last.get(term, -1), 0, 0, 0, 0, 0
         last[term] = slot

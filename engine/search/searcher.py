@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import U8, Bool
+from ..arrays import F32, I64, U8, Bool
 from ..conditions import AllOf, AnyOf, Condition, Phrase, conjuncts
 from ..errors import UsageError
 from ..filters import Where, filtered, parse_where
@@ -128,7 +128,7 @@ class Searcher:
             phrases, others = _split(query) if has_kernel else ([], conjuncts(query.condition))
             required.append(phrases)
             groups.setdefault((bool(phrases), number if others else -1), ([], others))[0].append(number)
-        ranked = {}
+        ranked: dict[int, tuple[I64, F32]] = {}
         for (has_phrases, _), (numbers, others) in groups.items():
             own = (
                 request._replace(allowed=request.allowed.narrowed(self._satisfying(others)))

@@ -4,7 +4,7 @@ import click
 import numpy as np
 
 from axiomsearch.engine import Index
-from axiomsearch.engine.specs import _GREEK
+from axiomsearch.engine.specs import GREEK
 from axiomsearch.experiments import read_qrels, read_topics
 from axiomsearch.experiments.grids import MAX_VALUES
 from axiomsearch.experiments.tuning import tune
@@ -96,7 +96,7 @@ def command(
 def _parsed(text: str) -> tuple[str, list[float] | None]:
     name, has_values, values = map(str.strip, text.partition("="))
     try:
-        return _GREEK.get(name, name), _numbers(values) if has_values else None
+        return GREEK.get(name, name), _numbers(values) if has_values else None
     except (ValueError, ArithmeticError):
         raise click.UsageError(
             f"--grid takes NAME, NAME=V1,V2,... or NAME=FIRST:LAST:STEP with up to {MAX_VALUES} values, "
