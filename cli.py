@@ -13,6 +13,7 @@ COMMANDS = {
     "run": "Write a TREC run for a file of topics.",
     "compare": "Compare scorers, re-rankers and runs, with significance tests.",
     "tune": "Find a scorer's best parameters by cross-validation.",
+    "learn": "Fit the weights of the axioms to judgments or to a run.",
     "diagnose": "Test scorers against the retrieval constraints.",
     "fuse": "Merge run files into one.",
     "rerank": "Re-rank the run file of any system with axioms.",

@@ -3,29 +3,46 @@
 from .arguments import ArgUC, QTArg, QTPArg, aSL, aSLDoc
 from .aspects import AND, DIV, LEN_AND, LEN_DIV, LEN_M_AND, M_AND
 from .base import Axiom, Rule, ValueRule, preference_matrices
-from .catalog import AXIOMS
+from .catalog import AXIOMS, CLASSIC, GRADED, NEURAL
+from .cluster import CLUSTER, COSINE, FEEDBACK, LATENT, NEIGHBOUR
 from .combinators import Sign, Vote
 from .expressions import parse_axioms
 from .features import MAX_DEPTH, Features
 from .frequency import LEN_M_TDC, M_TDC, TFC1, TFC3
+from .graded import Estimator, GradedRule, Wins
 from .kwiksort import PIVOTS, kwiksort
 from .length import LB1, LNC1, TF_LNC
+from .lexical import ANCHOR, EARLY, ELITE, EXACT_TITLE, NEAR, PASSAGE, PHRASE, SCOPE, TITLE
+from .neural import CROSS_ENCODER, EMBEDDING
 from .preconditions import LEN, SCORE, Precondition
 from .proximity import PROX1, PROX2, PROX3, PROX4, PROX5
 from .regularization import ANTI_REG, ASPECT_REG, REG
-from .reranking import DEFAULT_AXIOMS, DEFAULT_DEPTH, rerank
+from .reranking import DEFAULT_AXIOMS, DEFAULT_DEPTH, explain_rerank, feature_matrix, rerank
 from .semantic import STMC1, STMC2
 from .similarity import TermSimilarity, WordNet, WordVectors
 from .utility import ORACLE, ORIG
+from .weights import read_axioms, write_axioms
 
 __all__ = [
+    "ANCHOR",
     "AND",
     "ANTI_REG",
     "ASPECT_REG",
     "AXIOMS",
+    "CLASSIC",
+    "CLUSTER",
+    "COSINE",
+    "CROSS_ENCODER",
     "DEFAULT_AXIOMS",
     "DEFAULT_DEPTH",
     "DIV",
+    "EARLY",
+    "ELITE",
+    "EMBEDDING",
+    "EXACT_TITLE",
+    "FEEDBACK",
+    "GRADED",
+    "LATENT",
     "LB1",
     "LEN",
     "LEN_AND",
@@ -36,8 +53,13 @@ __all__ = [
     "MAX_DEPTH",
     "M_AND",
     "M_TDC",
+    "NEAR",
+    "NEIGHBOUR",
+    "NEURAL",
     "ORACLE",
     "ORIG",
+    "PASSAGE",
+    "PHRASE",
     "PIVOTS",
     "PROX1",
     "PROX2",
@@ -45,15 +67,19 @@ __all__ = [
     "PROX4",
     "PROX5",
     "REG",
+    "SCOPE",
     "SCORE",
     "STMC1",
     "STMC2",
     "TFC1",
     "TFC3",
     "TF_LNC",
+    "TITLE",
     "ArgUC",
     "Axiom",
+    "Estimator",
     "Features",
+    "GradedRule",
     "Precondition",
     "QTArg",
     "QTPArg",
@@ -62,12 +88,17 @@ __all__ = [
     "TermSimilarity",
     "ValueRule",
     "Vote",
+    "Wins",
     "WordNet",
     "WordVectors",
     "aSL",
     "aSLDoc",
+    "explain_rerank",
+    "feature_matrix",
     "kwiksort",
     "parse_axioms",
     "preference_matrices",
+    "read_axioms",
     "rerank",
+    "write_axioms",
 ]

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from .features import Features
 from .pairs import Matrix, Values, larger
 from .parameters import Described
 from .preconditions import Precondition, require_precondition
+
+if TYPE_CHECKING:
+    from .graded import GradedRule
 
 
 class Axiom(Described, ABC):
@@ -29,6 +32,15 @@ class Axiom(Described, ABC):
     def evidence(self, features: Features) -> dict[str, Values]:
         """The values behind the preferences, from features that other axioms may share."""
         return {}
+
+    @property
+    def reads_list(self) -> bool:
+        """Whether a preference between two hits depends on the other hits too."""
+        return False
+
+    def addends(self) -> "list[tuple[float, GradedRule]] | None":
+        """The weights and axioms, if this is a weighted sum of graded axioms."""
+        return None
 
     def preferences(self, hits: Hits) -> Matrix:
         """An n×n matrix: [i, j] > 0 prefers hit i, < 0 prefers hit j, and 0 abstains."""

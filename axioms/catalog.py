@@ -3,8 +3,12 @@
 from .arguments import ArgUC, QTArg, QTPArg, aSL
 from .aspects import AND, DIV, LEN_AND, LEN_DIV, LEN_M_AND, M_AND
 from .base import Rule
+from .cluster import CLUSTER, COSINE, FEEDBACK, LATENT, NEIGHBOUR
 from .frequency import LEN_M_TDC, M_TDC, TFC1, TFC3
+from .graded import GradedRule
 from .length import LB1, LNC1, TF_LNC
+from .lexical import ANCHOR, EARLY, ELITE, EXACT_TITLE, NEAR, PASSAGE, PHRASE, SCOPE, TITLE
+from .neural import CROSS_ENCODER, EMBEDDING
 from .proximity import PROX1, PROX2, PROX3, PROX4, PROX5
 from .regularization import ANTI_REG, ASPECT_REG, REG
 from .semantic import STMC1, STMC2
@@ -21,5 +25,17 @@ _FAMILIES: tuple[tuple[type[Rule], ...], ...] = (
     (ORIG,),
 )
 
-AXIOMS: dict[str, type[Rule]] = {axiom.__name__: axiom for family in _FAMILIES for axiom in family}
+_GRADED_FAMILIES: tuple[tuple[type[GradedRule], ...], ...] = (
+    (ANCHOR, EXACT_TITLE, TITLE),
+    (ELITE, EARLY, PHRASE, NEAR, PASSAGE, SCOPE),
+    (CLUSTER, NEIGHBOUR, LATENT, COSINE, FEEDBACK),
+)
+
+CLASSIC: dict[str, type[Rule]] = {axiom.__name__: axiom for family in _FAMILIES for axiom in family}
+GRADED: dict[str, type[GradedRule]] = {
+    axiom.__name__: axiom for family in _GRADED_FAMILIES for axiom in family
+}
+AXIOMS: dict[str, type[Rule]] = {**CLASSIC, **GRADED}
+# Not in AXIOMS, so that nothing that runs every axiom fetches a model.
+NEURAL: dict[str, type[GradedRule]] = {"EMBEDDING": EMBEDDING, "CROSS_ENCODER": CROSS_ENCODER}
 ALIASES: dict[str, type[Rule]] = {"aSLDoc": aSL}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from .base import Axiom, require_axiom
 from .features import Features
 from .pairs import Matrix, Values, signs
 from .preconditions import Precondition, require_precondition
+
+if TYPE_CHECKING:
+    from .graded import GradedRule
 
 MAX_WEIGHT = 1e9
 _ROUNDING = 1e-12
@@ -25,12 +28,21 @@ def _operand(axiom: Axiom, binding: int) -> str:
     return f"({axiom!r})" if getattr(axiom, "binding", _ATOM) < binding else repr(axiom)
 
 
+def _scaled(axiom: Axiom, factor: float) -> "list[tuple[float, GradedRule]] | None":
+    addends = axiom.addends()
+    return addends and [(factor * weight, rule) for weight, rule in addends]
+
+
 @dataclass(frozen=True, repr=False)
 class _Wrapper(Axiom):
     axiom: Axiom
 
     def __post_init__(self) -> None:
         require_axiom(self.axiom)
+
+    @property
+    def reads_list(self) -> bool:
+        return self.axiom.reads_list
 
     def evidence(self, features: Features) -> dict[str, Values]:
         return self.axiom.evidence(features)
@@ -43,6 +55,9 @@ class Negation(_Wrapper):
 
     def matrix(self, features: Features) -> Matrix:
         return -self.axiom.matrix(features)
+
+    def addends(self) -> "list[tuple[float, GradedRule]] | None":
+        return _scaled(self.axiom, -1)
 
     def __repr__(self) -> str:
         return f"-{_operand(self.axiom, _PREFIX)}"
@@ -71,6 +86,9 @@ class Weighted(_Wrapper):
 
     def matrix(self, features: Features) -> Matrix:
         return self.weight * self.axiom.matrix(features)
+
+    def addends(self) -> "list[tuple[float, GradedRule]] | None":
+        return _scaled(self.axiom, self.weight)
 
     def __repr__(self) -> str:
         return f"{repr(self.weight).removesuffix('.0')} * {_operand(self.axiom, _PREFIX)}"
@@ -112,6 +130,10 @@ class _Group(Axiom):
         """`A op B op C` is one group of three."""
         return cls(*left.members, right) if isinstance(left, cls) else cls(left, right)
 
+    @property
+    def reads_list(self) -> bool:
+        return any(member.reads_list for member in self.members)
+
     def _matrices(self, features: Features) -> Iterator[Matrix]:
         return (member.matrix(features) for member in self.members)
 
@@ -137,6 +159,10 @@ class Sum(_Group):
             magnitude += np.abs(matrix)
         # 0.1 + 0.2 - 0.3 must be a tie, or a cascade would never ask its next member.
         return np.where(np.abs(total) > _ROUNDING * magnitude, total, 0.0)
+
+    def addends(self) -> "list[tuple[float, GradedRule]] | None":
+        each = [member.addends() for member in self.members]
+        return [addend for addends in each for addend in addends or ()] if all(each) else None
 
     def _link(self, member: Axiom) -> str:
         if isinstance(member, Negation):

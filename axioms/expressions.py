@@ -12,8 +12,9 @@ from typing import Any
 from axiomsearch.engine.errors import UsageError
 
 from .base import Axiom, require_axiom
-from .catalog import ALIASES, AXIOMS
+from .catalog import ALIASES, AXIOMS, NEURAL
 from .combinators import Sign, Vote
+from .graded import Wins
 from .preconditions import LEN, SCORE, Precondition
 
 MAX_LENGTH = 10_000
@@ -41,7 +42,8 @@ def parse_axioms(expression: str, extra: Iterable[type[Axiom | Precondition]] = 
         raise UsageError(f"an axiom expression may have at most {MAX_LENGTH} characters")
     if not expression.strip():
         raise UsageError(f"the axiom expression is empty; {_HINT}")
-    classes = {**AXIOMS, **ALIASES, **{kind.__name__: kind for kind in (LEN, SCORE, Sign, Vote, *extra)}}
+    others = {kind.__name__: kind for kind in (LEN, SCORE, Sign, Vote, Wins, *extra)}
+    classes = {**AXIOMS, **ALIASES, **NEURAL, **others}
     tree = _syntax_tree(_respelled(expression, classes))
     return require_axiom(_Builder(classes).build(tree, 0))
 

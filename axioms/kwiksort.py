@@ -31,6 +31,10 @@ def kwiksort(preferences: Matrix, pivot: str = "middle", seed: int = 0) -> I64:
     return np.array(order, np.int64)
 
 
+def check_pivot(pivot: str, seed: int) -> None:
+    _chooser(pivot, seed)
+
+
 def _chooser(pivot: str, seed: int) -> Callable[[int], int]:
     """From the size of a part to the place of its pivot."""
     match pivot:

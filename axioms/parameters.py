@@ -15,6 +15,11 @@ class Described:
         return type(self).__name__
 
     @property
+    def text(self) -> str:
+        """As it prints, without empty brackets."""
+        return repr(self).replace("()", "")
+
+    @property
     def description(self) -> str:
         """One line: the first of the class's docstring."""
         return (inspect.getdoc(type(self)) or self.name).splitlines()[0]

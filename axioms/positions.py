@@ -6,6 +6,7 @@ import numpy as np
 
 from axiomsearch.engine.arrays import F64, I64, offsets, owners, ranges
 from axiomsearch.engine.jit import kernel, step
+from axiomsearch.engine.statistics import Occurrences
 
 from .features import Features
 
@@ -35,7 +36,11 @@ class _Windows(NamedTuple):
 
 
 def merged(features: Features) -> Merged:
-    counts, starts, positions = features.occurrences
+    return merge(features.occurrences)
+
+
+def merge(occurrences: Occurrences) -> Merged:
+    counts, starts, positions = occurrences
     term_bits, position_bits = counts.shape[1].bit_length(), int(positions.max(initial=0)).bit_length()
     cells = np.arange(len(counts))[:, None] << (position_bits + term_bits) | np.arange(counts.shape[1])
     keys = np.repeat(cells.ravel(), np.diff(starts)) | positions << term_bits
@@ -44,9 +49,9 @@ def merged(features: Features) -> Merged:
     return Merged(offsets(counts.sum(axis=1)), positions, keys & ((1 << term_bits) - 1))
 
 
-def first_positions(features: Features) -> I64:
+def first_positions(occurrences: Occurrences) -> I64:
     """n×m: where each term first stands, and 0 where it is absent."""
-    counts, starts, positions = features.occurrences
+    counts, starts, positions = occurrences
     firsts, present = np.zeros(counts.shape, np.int64), counts > 0
     firsts[present] = positions[starts[:-1][present.ravel()]]
     return firsts

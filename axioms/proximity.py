@@ -40,7 +40,7 @@ class PROX2(_SameTerms):
     label = "sum of first positions"
 
     def value(self, features: Features) -> Values:
-        sums: Values = features.shared(first_positions).sum(axis=1)
+        sums: Values = first_positions(features.occurrences).sum(axis=1)
         return sums
 
 

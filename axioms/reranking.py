@@ -1,27 +1,56 @@
-"""Hits in a new order."""
+"""Hits in a new order, and why."""
 
 import math
+from collections.abc import Iterable
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
-from axiomsearch.engine.arrays import F64
+from axiomsearch.engine.arrays import F64, I64
+from axiomsearch.engine.errors import UsageError
 from axiomsearch.engine.hits import Hits
 
-from .aspects import M_AND
 from .base import Axiom, require_axiom
+from .catalog import GRADED
 from .expressions import parse_axioms
-from .features import MAX_DEPTH, has_scores, require_hits
-from .kwiksort import kwiksort
+from .features import MAX_DEPTH, Features, has_scores, require_hits
+from .graded import GradedRule, grade_columns
+from .kwiksort import check_pivot, kwiksort
 from .parameters import whole_number
-from .preconditions import SCORE
-from .proximity import PROX2, PROX3
+from .weights import BUILT_IN_WEIGHTS, read_axioms
 
 DEFAULT_DEPTH = 100
+DEFAULT_AXIOMS = read_axioms(BUILT_IN_WEIGHTS)
 
-_TIE_BREAKERS = PROX3() | M_AND() | PROX2()
-# A bare sign must not outvote a clear gap in score, so the default only settles near ties.
-DEFAULT_AXIOMS = _TIE_BREAKERS.when(SCORE(0.05))
+
+class Part(NamedTuple):
+    """What one axiom does for one hit."""
+
+    axiom: str
+    weight: float
+    grade: float
+    score: float  # weight × grade
+    places: int  # how much lower the hit would rank without this axiom
+
+
+class Move(NamedTuple):
+    """Why a hit has its new score, which is the sum of its parts' scores. Ranks count from 1."""
+
+    id: str
+    rank: int
+    original_rank: int
+    score: float
+    parts: list[Part]
+
+    def __str__(self) -> str:
+        width = max(len(part.axiom) for part in self.parts)
+        lines = [f"{self.score:.4f} after re-ranking, the sum of"]
+        for axiom, weight, grade, score, places in self.parts:
+            effect = f"  {'up' if places > 0 else 'down'} {abs(places)}" if places else ""
+            if score or places:
+                lines.append(f"{score:+9.4f}  {axiom:<{width}}  {grade:.3f} × {weight:<5g}{effect}".rstrip())
+        return "\n".join(lines)
 
 
 def rerank(
@@ -34,23 +63,76 @@ def rerank(
 ) -> Hits:
     """The first `depth` hits in the order that the axioms prefer, followed by the rest as they were.
 
-    Scores stay with the ranks: the new first hit gets the highest one, and so on.
+    A weighted sum of graded axioms, as the default is, gives each hit a new score. Any other axiom is
+    sorted by KwikSort, and scores stay with the ranks: the new first hit gets the highest, and so on.
     """
-    top = require_hits(hits)[: whole_number("depth", depth, 1, MAX_DEPTH)]
+    top, axiom = _top(hits, depth), _axiom(axioms)
+    ranks, addends = np.arange(len(hits)), axiom.addends()
+    if addends is None:
+        ranks[: len(top)] = kwiksort(axiom.preferences(top), pivot, seed)
+        scores = np.sort(hits.scores)[::-1] if has_scores(hits) else len(hits) - np.arange(len(hits))
+    else:
+        check_pivot(pivot, seed)
+        totals = _total(*_graded(top, addends))
+        ranks[: len(top)] = _order(totals)
+        rest = totals.min(initial=0) - np.arange(1, len(hits) - len(top) + 1)
+        scores = np.concatenate([totals[ranks[: len(top)]], rest])
+    return hits.take(ranks, _falling(scores.astype(np.float64)))
+
+
+def explain_rerank(hits: Hits, axioms: Axiom | str | None = None, depth: int = DEFAULT_DEPTH) -> list[Move]:
+    """For each of the first `depth` hits of `rerank(hits, axioms, depth)`, what each axiom did for it."""
+    top, addends = _top(hits, depth), _axiom(axioms).addends()
+    if addends is None:
+        raise UsageError("only a weighted sum of graded axioms has parts; Wins(A) grades any axiom A")
+    grades, weights = _graded(top, addends)
+    totals, names = _total(grades, weights), [rule.text for _, rule in addends]
+    order, others = _order(totals), 1 - np.eye(len(weights))
+    places = np.array([_order(_total(grades, weights * kept)).argsort() for kept in others]) - order.argsort()
+    moves = []
+    for row, score in zip(order.tolist(), _falling(totals[order]).tolist(), strict=True):
+        columns = weights, grades[row], weights * grades[row], places[:, row]
+        parts = list(map(Part, names, *(column.tolist() for column in columns)))
+        moves.append(Move(top.ids[row], len(moves) + 1, row + 1, score, parts))
+    return moves
+
+
+def feature_matrix(hits: Hits, axioms: Iterable[Axiom | str] | None = None) -> F64:
+    """A row for each hit and a column for each axiom, by default those of `GRADED`, for learning to rank."""
+    chosen = [kind() for kind in GRADED.values()] if axioms is None else map(_axiom, axioms)
+    return grade_columns(Features(hits), chosen)
+
+
+def _top(hits: Hits, depth: int) -> Hits:
+    return require_hits(hits)[: whole_number("depth", depth, 1, MAX_DEPTH)]
+
+
+def _axiom(axioms: Axiom | str | None) -> Axiom:
     if axioms is None:
-        axioms = DEFAULT_AXIOMS if has_scores(top) else _TIE_BREAKERS
-    axiom = parse_axioms(axioms) if isinstance(axioms, str) else require_axiom(axioms)
-    ranks = np.arange(len(hits))
-    ranks[: len(top)] = kwiksort(axiom.preferences(top), pivot, seed)
-    return hits.take(ranks, _falling_scores(hits))
+        return DEFAULT_AXIOMS
+    return parse_axioms(axioms) if isinstance(axioms, str) else require_axiom(axioms)
 
 
-def _falling_scores(hits: Hits) -> F64:
+def _graded(hits: Hits, addends: list[tuple[float, GradedRule]]) -> tuple[F64, F64]:
+    weights, rules = zip(*addends, strict=True)
+    return grade_columns(Features(hits), rules), np.array(weights)
+
+
+def _total(grades: F64, weights: F64) -> F64:
+    """Not a matrix product, which may round equal rows differently."""
+    totals: F64 = (grades * weights).sum(axis=1)
+    return totals
+
+
+def _order(scores: F64) -> I64:
+    return np.argsort(-scores, kind="stable")
+
+
+def _falling(scores: F64) -> F64:
     """Strictly decreasing, so that whoever sorts by score gets our order."""
-    if not has_scores(hits):
-        return np.arange(len(hits), 0, -1, dtype=np.float64)
-    scores = sorted(hits.scores.tolist(), reverse=True)
-    return np.array(list(accumulate(scores, _below)), np.float64)
+    if (scores[1:] < scores[:-1]).all():
+        return scores
+    return np.array(list(accumulate(scores.tolist(), _below)), np.float64)
 
 
 def _below(previous: float, score: float) -> float:

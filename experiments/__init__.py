@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from .evaluation import Evaluator, evaluate
     from .explanations import explain_pair
     from .fusion import fuse, fuse_hits
+    from .imitation import imitate
+    from .learning import learn, write_features
     from .tuning import tune
 
 # A plain search does not pay for importing these.
@@ -28,6 +30,9 @@ _LATE = {
     "fuse": "fusion",
     "fuse_hits": "fusion",
     "tune": "tuning",
+    "imitate": "imitation",
+    "learn": "learning",
+    "write_features": "learning",
 }
 
 
@@ -50,11 +55,14 @@ __all__ = [
     "find_mistakes",
     "fuse",
     "fuse_hits",
+    "imitate",
+    "learn",
     "match_run",
     "read_qrels",
     "read_run",
     "read_topics",
     "tune",
     "unescape_id",
+    "write_features",
     "write_run",
 ]

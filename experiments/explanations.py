@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from axiomsearch.axioms import ORIG, Axiom, Features
+from axiomsearch.axioms import DEFAULT_DEPTH, ORIG, Axiom, Features
 from axiomsearch.axioms.features import require_hits
 from axiomsearch.engine import Hits
+from axiomsearch.engine.arrays import I64
 from axiomsearch.engine.documents import id_text
 from axiomsearch.engine.errors import UsageError
 
@@ -46,20 +47,25 @@ def explain_pair(hits: Hits, first: str, second: str, axioms: Choice = None) -> 
     ranks = np.array([_rank(require_hits(hits), id_text(id)) for id in (first, second)])
     if ranks[0] == ranks[1]:
         raise UsageError("name two different documents")
-    features = Features(hits.take(np.sort(ranks)))  # ORIG reads the order
-    i, j = np.argsort(ranks).tolist()
-    one, other = (
-        Side(features.hits.ids[side], int(rank) + 1, _plain(hits.scores[rank]))
-        for side, rank in zip((i, j), ranks, strict=True)
-    )
+    one, other = (Side(hits[r : r + 1].ids[0], r + 1, _plain(hits.scores[r])) for r in ranks.tolist())
+    # A graded axiom sees the two among the hits that re-ranking would.
+    pair, among = _view(hits, ranks, 0), _view(hits, ranks, DEFAULT_DEPTH)
     verdicts = []
-    for name, axiom in choose_axioms(axioms, features.hits).items():
+    for name, axiom in choose_axioms(axioms, pair[0].hits).items():
+        features, i, j = among if axiom.reads_list else pair
         values = {label: (_plain(row[i]), _plain(row[j])) for label, row in axiom.evidence(features).items()}
         if ORIG.label in values:
             values[ORIG.label] = one.rank, other.rank  # among all hits, not just these two
         preference = axiom.matrix(features)[i, j].item()
-        verdicts.append(Verdict(name, axiom.description, preference, values, _unmet(axiom, features)))
+        verdicts.append(Verdict(name, axiom.description, preference, values, _unmet(axiom, pair[0])))
     return PairExplanation(hits.query.text, one, other, verdicts)
+
+
+def _view(hits: Hits, ranks: I64, depth: int) -> tuple[Features, int, int]:
+    """The first `depth` hits and the two, in order since ORIG reads it, and where the two are."""
+    kept = np.union1d(np.arange(min(depth, len(hits))), ranks)
+    i, j = kept.searchsorted(ranks).tolist()
+    return Features(hits.take(kept)), i, j
 
 
 def _rank(hits: Hits, id: str) -> int:

@@ -23,6 +23,7 @@ class Ranker:
     axioms: "Axiom | None" = None  # None: the built-in ones
     feedback: "Feedback | str | None" = None
     drop_self: bool = False  # drop the hit whose id is the topic's, where queries are documents
+    axioms_name: str | None = None  # shown in place of the axioms, such as the file that they came from
 
     def scorer_for(self, index: "Index") -> "Scorer":
         return index.default_scorer if self.scorer is None else as_scorer(self.scorer)
@@ -34,7 +35,7 @@ class Ranker:
         if self.depth:
             from axiomsearch.axioms import DEFAULT_DEPTH
 
-            details = [] if self.axioms is None else [str(self.axioms)]
+            details = [] if self.axioms is None else [self.axioms_name or str(self.axioms)]
             details += [] if self.depth == DEFAULT_DEPTH else [f"depth={self.depth}"]
             names.append(f"rerank({', '.join(details)})" if details else "rerank")
         return " + ".join(names)

@@ -6,7 +6,7 @@ import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,6 +16,9 @@ from axiomsearch.engine.highlight import Snippet, find_matches
 from axiomsearch.engine.search.explain import Explanation
 
 from .terminal import flowing, visible
+
+if TYPE_CHECKING:
+    from axiomsearch.axioms.reranking import Move
 
 SNIPPET_CHARACTERS = 200
 _TITLE_CHARACTERS = 160
@@ -54,7 +57,11 @@ def explanation_record(explanation: Explanation) -> dict[str, Any]:
     return explanation._asdict() | {"terms": terms}
 
 
-def explanation_lines(explanation: Explanation) -> list[str]:
+def move_record(move: "Move") -> dict[str, Any]:
+    return {"score": move.score, "parts": [part._asdict() for part in move.parts]}
+
+
+def explanation_lines(explanation: "Explanation | Move") -> list[str]:
     return [_INDENT + click.style(visible(line), dim=True) for line in str(explanation).split("\n")]
 
 

@@ -1,10 +1,12 @@
 """Arguments and options that several commands share."""
 
+import os
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,6 +15,9 @@ from axiomsearch.engine.feedback import as_feedback
 from axiomsearch.experiments import Ranker
 from axiomsearch.experiments.qrels import GRADES
 from axiomsearch.experiments.topics import NUMBERINGS
+
+if TYPE_CHECKING:
+    from axiomsearch.axioms import Axiom
 
 # Existence is checked by the library, which knows better what to say.
 PATH = click.Path(path_type=Path, readable=False)
@@ -51,7 +56,7 @@ def ranker_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @click.option("--scorer", metavar="SPEC", help="Such as bm25:k1=0.9,b=0.4 or bm25f:title=2.")
     @click.option("--rerank", is_flag=True, help="Re-rank the best hits with the built-in axioms.")
-    @click.option("--axioms", metavar="EXPR", help='Re-rank with these axioms, such as "TFC1 | PROX1".')
+    @click.option("--axioms", metavar="EXPR", help='Re-rank with a weights file, or axioms: "TFC1 | PROX1".')
     @click.option("--depth", metavar="N", type=click.IntRange(1), help="Re-rank this many hits.")
     @click.option("--feedback", metavar="SPEC", help="Expand the query, such as rm3 or rsj:docs=5.")
     @wraps(command)
@@ -81,8 +86,21 @@ def make_ranker(
         if depth:
             raise click.UsageError("--depth needs --rerank or --axioms")
         return plain
-    from axiomsearch.axioms import DEFAULT_DEPTH, parse_axioms
+    from axiomsearch.axioms import DEFAULT_DEPTH
 
-    return replace(
-        plain, depth=depth or DEFAULT_DEPTH, axioms=None if axioms is None else parse_axioms(axioms)
-    )
+    ranker = replace(plain, depth=depth or DEFAULT_DEPTH)
+    if axioms is None:
+        return ranker
+    return replace(ranker, axioms=given_axioms(axioms), axioms_name=axioms if _is_path(axioms) else None)
+
+
+def given_axioms(text: str) -> "Axiom":
+    """What `--axioms` names: a weights file or an expression."""
+    from axiomsearch.axioms import parse_axioms, read_axioms
+
+    return read_axioms(text) if _is_path(text) else parse_axioms(text)
+
+
+def _is_path(text: str) -> bool:
+    """No expression ends as a file's name does, so a missing file is reported as such."""
+    return os.path.isfile(text) or bool(re.search(r"\.(axioms|txt)$", text))
