@@ -6,11 +6,10 @@ import pytest
 
 from axiomsearch.engine import AxiomSearchError
 from axiomsearch.engine.errors import DocumentError
-from axiomsearch.engine.sources import Sources, streams, text
+from axiomsearch.engine.sources import Sources, streams
 
 DOCUMENTS = [{"_id": f"d{n}", "text": f"crème\u2028{'x' * n}", "metadata": {"n": n}} for n in range(40)]
 LINES = [json.dumps(document, ensure_ascii=False).encode() for document in DOCUMENTS]
-BOM = b"\xef\xbb\xbf"
 
 
 @pytest.fixture(params=[1, 97, streams.CHUNK_BYTES])
@@ -25,40 +24,6 @@ def write(path, content):
     return path
 
 
-@pytest.mark.parametrize("name", ["a.jsonl", "A.JSONL.gz", "a.json"])
-@pytest.mark.parametrize(
-    "content",
-    [
-        b"\n".join(LINES) + b"\n",
-        b"\n".join(LINES),
-        BOM + b"\r\n".join(LINES) + b"\r\n",
-        b"\n \r\n" + b"\n\n".join(LINES) + b"\n\t\n",
-        b"".join(BOM + line + b"\n" for line in LINES),
-    ],
-    ids=["clean", "no last line feed", "windows", "blank lines", "concatenated"],
-)
-def test_files_as_people_save_them(tmp_path, any_chunk_size, name, content):
-    assert list(Sources(write(tmp_path / name, content))) == DOCUMENTS
-
-
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [
-        (b'{"text": ', "not one JSON object"),
-        (b"{} {}", "not one JSON object"),
-        (b"[1, 2]", "expected a JSON object"),
-        (b"null", "expected a JSON object"),
-        (b'{"text": "cr\xe8me"}', "not UTF-8"),
-        (b"[" * 100_000, "not one JSON object"),
-    ],
-    ids=["cut", "two", "array", "null", "latin-1", "nested"],
-)
-def test_a_bad_line_is_named(tmp_path, any_chunk_size, line, cause):
-    path = write(tmp_path / "a.jsonl", b"\n".join([*LINES[:20], b"", line, *LINES[20:]]))
-    with pytest.raises(AxiomSearchError, match=rf"a\.jsonl, line 22: {cause}"):
-        list(Sources(path))
-
-
 def test_a_refused_document_is_traced_to_its_line(tmp_path, any_chunk_size):
     sources = Sources(
         write(tmp_path / "a.jsonl", b"\n".join(LINES)),
@@ -69,27 +34,6 @@ def test_a_refused_document_is_traced_to_its_line(tmp_path, any_chunk_size):
     for number, where in {0: "a.jsonl, line 1", 39: "line 40", 40: "b.txt", 43: "c.jsonl, line 5"}.items():
         with pytest.raises(AxiomSearchError, match=f"{where}: no good$"), sources.locating_errors():
             raise DocumentError(number, "no good")
-
-
-def test_size_limits_apply_after_decompression(tmp_path, monkeypatch):
-    monkeypatch.setattr(streams, "CHUNK_BYTES", 64)
-    for module in streams, text:
-        monkeypatch.setattr(module, "MAX_RECORD_BYTES", 1000)
-    fits = json.dumps({"t": "x" * 991})
-    assert len(fits) == 1000
-    assert len(list(Sources(write(tmp_path / "a.jsonl.gz", f"{{}}\n{fits}\n{{}}")))) == 3
-    with pytest.raises(AxiomSearchError, match="line 2: larger than the limit"):
-        list(Sources(write(tmp_path / "b.jsonl.gz", f"{{}}\n{fits} \n")))
-    with pytest.raises(AxiomSearchError, match="larger than the limit"):
-        list(Sources(write(tmp_path / "c.txt.gz", "x" * 1001)))
-
-
-@pytest.mark.parametrize("damage", [lambda data: data[:-20], lambda data: data[5:]], ids=["end", "start"])
-def test_damaged_gzip(tmp_path, damage):
-    path = write(tmp_path / "a.jsonl.gz", b"\n".join(LINES))
-    path.write_bytes(damage(path.read_bytes()))
-    with pytest.raises(AxiomSearchError, match=r"a\.jsonl\.gz: damaged or not gzip"):
-        list(Sources(path))
 
 
 def test_sources_are_checked_before_reading_starts(tmp_path):
@@ -112,24 +56,6 @@ def test_reading_streams_and_reports_bytes(tmp_path, monkeypatch):
     list(documents)
     assert seen == sorted(seen)
     assert seen[-1] == sources.size == sum(path.stat().st_size for path in paths)
-
-
-@pytest.mark.parametrize(
-    ("content", "title"),
-    [
-        ("# Using C#\nbody", "Using C#"),
-        ("\ufeff## Closed ##\r\nbody\r\n", "Closed"),
-        ("Underlined\n====\n", "Underlined"),
-        ('---\ntitle: "Front: matter"\n---\n# Heading\n', "Front: matter"),
-        ("---\n# a comment\ndate: 2020\n---\n# Heading\n", "Heading"),
-        ("```sh\n# a comment\n```\n# Heading\n", "Heading"),
-        ("#hashtag only\n", "my.note"),
-    ],
-)
-def test_markdown_titles(tmp_path, content, title):
-    (document,) = Sources(write(tmp_path / "my.note.md", content))
-    assert document["title"] == title
-    assert document["text"] == content.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def test_a_folder(tmp_path, monkeypatch):

@@ -1,40 +1,144 @@
 """Which reader takes which file."""
 
+import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError
+from ..errors import InputError, UsageError
+from .jsonfile import read_json
 from .jsonl import read_jsonl
+from .options import DEFAULTS
 from .options import ReadOptions as ReadOptions
-from .streams import Batch, format_suffix
-from .text import read_markdown, read_text
+from .parquet import read_parquet
+from .passages import passages_of
+from .pdf import read_pdf
+from .records import TEXT_KEYS, with_checked_id
+from .smart import read_smart
+from .streams import COMPRESSIONS, STDIN, Batch, open_text, place, plain_name
+from .tables import read_csv, read_tsv
+from .text import read_code, read_markdown, read_rst, read_text
+from .trec import read_trec
+from .webpages import read_html
+from .word import read_docx
 
 
 class Format(NamedTuple):
-    read: Callable[[Path], Iterator[Batch]]
+    name: str
+    read: Callable[[Path, ReadOptions], Iterator[Batch]]
     # A fault in a file of records stops the run. A file that is one document can be left out whole.
     has_records: bool
+    suffixes: str
 
 
-FORMATS = {
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), Format(read_jsonl, has_records=True)),
-    **dict.fromkeys((".md", ".markdown"), Format(read_markdown, has_records=False)),
-    **dict.fromkeys((".txt", ".text"), Format(read_text, has_records=False)),
+_CODE_SUFFIXES = (
+    ".py .pyi .pyx .c .h .cc .cpp .cxx .hpp .cs .java .kt .scala .go .rs .swift .js .mjs .jsx .ts .tsx .vue "
+    ".rb .php .pl .pm .lua .r .jl .m .hs .ml .ex .exs .erl .clj .el .lisp .dart .zig .f90 .sh .bash .zsh "
+    ".ps1 .bat .sql .css .scss .tex .bib .proto .cmake .mk .toml .yaml .yml"
+)
+_BY_NAME = {
+    format.name: format
+    for format in (
+        Format("text", read_text, False, ".txt .text .org .adoc"),
+        Format("markdown", read_markdown, False, ".md .markdown .mdx .qmd .rmd"),
+        Format("rst", read_rst, False, ".rst .rest"),
+        Format("code", read_code, False, _CODE_SUFFIXES),
+        Format("html", read_html, False, ".html .htm .xhtml"),
+        Format("pdf", read_pdf, False, ".pdf"),
+        Format("docx", read_docx, False, ".docx"),
+        Format("json", read_json, True, ".json"),
+        Format("jsonl", read_jsonl, True, ".jsonl .ndjson"),
+        Format("csv", read_csv, True, ".csv"),
+        Format("tsv", read_tsv, True, ".tsv .tab"),
+        Format("parquet", read_parquet, True, ".parquet"),
+        Format("trec", read_trec, True, ""),
+        Format("smart", read_smart, True, ""),
+    )
 }
+FORMATS = {suffix: format for format in _BY_NAME.values() for suffix in format.suffixes.split()}
+FORMAT_NAMES = tuple(_BY_NAME)
+KNOWN_TYPES = f"{', '.join(FORMAT_NAMES)}, each also as {', '.join(COMPRESSIONS)}"
 
-KNOWN_TYPES = f"{', '.join(FORMATS)}, each also as .gz"
-FORMAT_NAMES = ("jsonl", "markdown", "text")
+_WELL_KNOWN = {
+    **dict.fromkeys(("readme", "license", "copying", "changelog", "news", "todo", "notes"), "text"),
+    **dict.fromkeys(("makefile", "dockerfile"), "code"),
+}
+_HEAD_BYTES = 64 << 10
+_TREC = re.compile(rb"(?i)\s*+(?:<[^<>]*>\s*+){0,3}<DOC(?:>\s*+(?:<[^<>]*>[^<>]*+){0,4}<DOCNO>|\s+id=)")
+_SMART = re.compile(rb"\s*+\.I[ \t]+\S+\s+\.[A-Z]\s")
+_TEXT_KEY = re.compile(rf'(?i)"(?:{"|".join(TEXT_KEYS)})"\s*:\s*"'.encode())
+_COLLECTION_SUFFIX = re.compile(r"|\.(?:trec|sgml?|all|\d+)")
 
 
-def format_of(path: Path, options: ReadOptions, in_folder: bool = False) -> Format | None:
-    """None if the file is of no type that can be read."""
-    return FORMATS.get(format_suffix(path))
+def format_of(path: Path, options: ReadOptions = DEFAULTS, in_folder: bool = False) -> Format | None:
+    """None if the file is of no type that can be read. In a folder, a file must look like documents."""
+    if options.format is not None:
+        if options.format not in _BY_NAME:
+            raise UsageError(f"unknown format {options.format!r:.40}; choose from {', '.join(FORMAT_NAMES)}")
+        return _BY_NAME[options.format]
+    name = plain_name(path)
+    suffix = name.suffix.lower()
+    if suffix == ".txt" and name.stem.lower().endswith(".rst"):  # as Sphinx publishes its sources
+        return _BY_NAME["rst"]
+    if suffix == ".json" and in_folder:  # most are settings; one that cannot be opened is left to its reader
+        head = _head(path, options)
+        return FORMATS[suffix] if head is None or _TEXT_KEY.search(head) else None
+    if suffix in FORMATS and (in_folder or suffix != ".txt"):
+        return FORMATS[suffix]
+    if known := _WELL_KNOWN.get(name.name.lower()):
+        return _BY_NAME[known]
+    if in_folder and not _COLLECTION_SUFFIX.fullmatch(suffix):
+        return None
+    if not in_folder and (
+        path == STDIN or (not suffix and os.path.exists(path) and not os.path.isfile(path))
+    ):
+        return _BY_NAME["json"]  # a pipe can be read only once
+    head = _head(path, options) or b""
+    if _TREC.match(head):
+        return _BY_NAME["trec"]
+    # SMART's queries look like its documents, and their ids would replace them.
+    if _SMART.match(head) and (not in_folder or ".all" in name.name.lower()):
+        return _BY_NAME["smart"]
+    return FORMATS.get(suffix)
 
 
-def read_file(path: Path, options: ReadOptions) -> Iterator[Batch]:
+def _head(path: Path, options: ReadOptions) -> bytes | None:
+    if not os.path.isfile(path):
+        return None
+    try:
+        with open_text(path, options.encoding) as (stream, _):
+            return stream.read(_HEAD_BYTES).removeprefix(b"\xef\xbb\xbf")
+    except InputError:
+        return None
+
+
+def read_file(path: str | os.PathLike[str], options: ReadOptions = DEFAULTS) -> Iterator[Batch]:
     """The documents of a file. The path `-` is standard input."""
+    path = Path(path)
     format = format_of(path, options)
     if format is None:
-        raise InputError(f"{path}: unsupported type; these can be read: {KNOWN_TYPES}")
-    return format.read(path)
+        cause = (
+            f"unsupported type; these can be read: {KNOWN_TYPES}" if os.path.exists(path) else "No such file"
+        )
+        raise InputError(f"{path}: {cause}")
+    batches = format.read(path, options)
+    if options.passage_words or (format.has_records and (options.id_field or options.on_bad_record)):
+        return (_refined(batch, path, format, options) for batch in batches)
+    return batches
+
+
+def _refined(batch: Batch, path: Path, format: Format, options: ReadOptions) -> Batch:
+    """Ids are checked here, where a record can still be skipped, and then passages are cut."""
+    documents, lines = [], []
+    for row, document in enumerate(batch.documents):
+        line = batch.lines[row] if batch.lines else None
+        try:
+            document = with_checked_id(document, options.id_field) if format.has_records else document
+        except InputError as error:
+            options.reject(InputError(f"{place(path, line)}: {error}"))
+            continue
+        parts = list(passages_of(document, options.passage_words)) if options.passage_words else [document]
+        documents += parts
+        lines += [line] * len(parts) if line else []
+    return Batch(documents, lines, batch.position)

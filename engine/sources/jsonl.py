@@ -1,19 +1,43 @@
 """JSON Lines: one object on each line."""
 
+import json
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import orjson
 
 from ..documents import Document
 from ..errors import InputError
-from .streams import Batch, Chunk, decode, line_chunks, place
+from .options import DEFAULTS, ReadOptions
+from .streams import Batch, Chunk, as_text, place, text_chunks
+
+# Python and pandas write NaN for a missing value, though JSON has no such word.
+LENIENT = json.JSONDecoder(parse_constant=lambda _: None)
 
 
-def read_jsonl(path: Path) -> Iterator[Batch]:
-    for chunk in line_chunks(path):
-        yield _parse_clean(chunk) or _parse_each(chunk, path)
+def read_jsonl(path: Path, options: ReadOptions = DEFAULTS) -> Iterator[Batch]:
+    return parse_chunks(text_chunks(path, options.encoding), path, options)
+
+
+def parse_chunks(chunks: Iterable[Chunk], path: Path, options: ReadOptions) -> Iterator[Batch]:
+    for chunk in chunks:
+        yield _parse_clean(chunk) or _parse_each(chunk, path, options)
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        if not text.startswith(("NaN", "Infinity", "-Infinity"), error.pos):
+            raise
+    try:
+        return LENIENT.decode(text)
+    except json.JSONDecodeError:
+        raise
+    except (RecursionError, ValueError):
+        raise json.JSONDecodeError("nested too deeply, or a number too long", text, 0) from None
 
 
 def _parse_clean(chunk: Chunk) -> Batch | None:
@@ -25,22 +49,25 @@ def _parse_clean(chunk: Chunk) -> Batch | None:
     return Batch(documents, chunk.numbers, chunk.position) if set(map(type, documents)) == {dict} else None
 
 
-def _parse_each(chunk: Chunk, path: Path) -> Batch:
+def _parse_each(chunk: Chunk, path: Path, options: ReadOptions) -> Batch:
     """Pass over blank lines and byte-order marks, and find the line that is at fault."""
     documents, numbers = [], array("q")
     for number, line in zip(chunk.numbers, chunk.lines, strict=True):
-        if line and (text := decode(line, path, number).rstrip()):
-            documents.append(_parse_line(text, path, number))
-            numbers.append(number)
+        try:
+            if text := as_text(line, path, number).rstrip():
+                documents.append(_parse_line(text, path, number))
+                numbers.append(number)
+        except InputError as error:
+            options.reject(error)
     return Batch(documents, numbers, chunk.position)
 
 
 def _parse_line(text: str, path: Path, number: int) -> Document:
     try:
-        value = orjson.loads(text)
-    except orjson.JSONDecodeError as error:
+        value = parse_json(text)
+    except json.JSONDecodeError as error:
         cause = f"not one JSON object on a line ({error.msg}, at column {error.colno})"
         raise InputError(f"{place(path, number)}: {cause}") from error
     if not isinstance(value, dict):
-        raise InputError(f"{place(path, number)}: expected a JSON object, found {text[:40]}")
+        raise InputError(f"{place(path, number)}: expected a JSON object, found {text!r:.40}")
     return value

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..errors import InputError
+from ..errors import InputError, UsageError
 
 
 @dataclass(frozen=True)
@@ -14,8 +14,24 @@ class ReadOptions:
     passage_words: int | None = None  # cut documents into passages of at most this many words
     on_bad_record: Callable[[InputError], None] | None = None  # told of each record that is skipped
 
+    def __post_init__(self) -> None:
+        if self.passage_words is not None:
+            check_passage_words(self.passage_words)
+        try:
+            "a".encode("utf-8" if self.encoding is None else self.encoding)
+        except (LookupError, ValueError):
+            raise UsageError(f"unknown encoding {self.encoding!r:.40}; try one such as cp1251") from None
+
     def reject(self, error: InputError) -> None:
         """A malformed record stops the reading, unless such records are to be skipped."""
         if self.on_bad_record is None:
             raise error
         self.on_bad_record(error)
+
+
+DEFAULTS = ReadOptions()
+
+
+def check_passage_words(words: int) -> None:
+    if not isinstance(words, int) or words < 1:
+        raise UsageError(f"a passage must hold at least 1 word, not {words!r:.40}")

@@ -1,25 +1,58 @@
-"""What the readers of marked-up text share: numbered lines, and records of named pieces."""
+"""What the readers of records share: numbered lines, named pieces, ids, and batches."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..documents import Document, id_keys, id_text
 from ..errors import InputError
-from .streams import MAX_RECORD_BYTES, TOO_LARGE, decode, line_chunks, place
+from .options import DEFAULTS, ReadOptions
+from .streams import MAX_RECORD_BYTES, TOO_LARGE, Batch, as_text, place, text_chunks
 
 Line = tuple[int, str]  # its number, from 1, and its text
+Reject = Callable[[InputError], None]
+
+TEXT_KEYS = ("text", "contents", "content", "body", "passage", "abstract")
+
+_BATCH_DOCUMENTS = 256
+_BATCH_CHARACTERS = 1 << 20
+
+
+class Lines(Iterable[Line]):
+    """A file's lines, blank ones too, which end at LF, CRLF or CR. `position` follows the reading."""
+
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self.path, self.options, self.position = path, options, 0
+
+    def __iter__(self) -> Iterator[Line]:
+        number = 0
+        for chunk in text_chunks(self.path, self.options.encoding):
+            self.position = chunk.position
+            for data in b"\n".join([*chunk.lines, b""]).splitlines():
+                number += 1
+                try:
+                    yield number, as_text(data, self.path, number)
+                except InputError as error:
+                    self.options.reject(error)
+
+    def batches(self, documents: Iterable[tuple[int, Document]]) -> Iterator[Batch]:
+        """Gathers the documents that are made of these lines."""
+        held: list[Document] = []
+        numbers: list[int] = []
+        size = 0
+        for number, document in documents:
+            held.append(document)
+            numbers.append(number)
+            size += sum(len(value) for value in document.values() if isinstance(value, str))
+            if len(held) == _BATCH_DOCUMENTS or size > _BATCH_CHARACTERS:
+                yield Batch(held, numbers, self.position)
+                held, numbers, size = [], [], 0
+        yield Batch(held, numbers, self.position)
 
 
 def text_lines(path: Path) -> Iterator[Line]:
     """The lines that are not blank, without their line ends."""
-    for chunk in line_chunks(path):
-        for number, data in zip(chunk.numbers, chunk.lines, strict=True):
-            text = decode(data, path, number).rstrip("\r")
-            if not text.strip():
-                continue
-            if "\r" in text:
-                raise InputError(f"{place(path, number)}: a bare carriage return; end lines with LF or CRLF")
-            yield number, text
+    return (line for line in Lines(path, DEFAULTS) if line[1].strip())
 
 
 @dataclass
@@ -46,3 +79,28 @@ class Record:
 def unpadded(id: str) -> str:
     """`007` is `7`. Old collections pad a number in one file and not in the next."""
     return id.lstrip("0") or "0" if id.isdecimal() else id
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def key_of(document: Document, *names: str) -> str | None:
+    """The first of the names that has a value, as the document spells it."""
+    keys = {str(key).lower(): key for key, value in document.items() if value not in (None, "")}
+    return next((keys[name.lower()] for name in names if name.lower() in keys), None)
+
+
+def id_key_of(document: Document) -> str | None:
+    return key_of(document, *id_keys(list(map(str, document))))
+
+
+def with_checked_id(document: Document, id_field: str | None) -> Document:
+    """The record, with the value of `id_field` under `_id`, which outranks every other key."""
+    if id_field is None:
+        if key := id_key_of(document):
+            id_text(document[key])
+        return document
+    if not (key := key_of(document, id_field)):
+        raise InputError(f"no id under {id_field!r:.40}; the record has {', '.join(document)!r:.100}")
+    return {"_id": id_text(document[key])} | {k: v for k, v in document.items() if k not in (key, "_id")}

@@ -5,16 +5,42 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from ..documents import Document
 from ..errors import InputError
-from .records import Line, Record
-from .streams import place
+from .options import DEFAULTS, ReadOptions
+from .records import Line, Lines, Record, Reject, one_line
+from .streams import Batch, place
 
 _TAG = re.compile(r"<(/?)([A-Za-z][\w.-]*+)((?:\s++[\w:.-]++\s*+=[^<>]*+)?)\s*+/?>")
 _ATTRIBUTE = re.compile(r"""\s([\w:.-]++)\s*+=\s*+["']?([^"'\s]*)""")
 _ENTITY = re.compile(r"&#?\w{1,32};")
+_COMMENT = re.compile(r"<!--[^<>]*+>")
+_TITLES = ("title", "headline", "head", "hl", "ti", "doctitle")
+_NOT_TEXT = ("docno", "docid", "id", "docoldno", "dochdr", "fileid", "script", "style")
+_WITHIN_FIELDS = ("p", "b", "i", "em")
 
 
-def trec_records(lines: Iterable[Line], path: Path, tags: Collection[str] = ("doc",)) -> Iterator[Record]:
+def read_trec(path: Path, options: ReadOptions) -> Iterator[Batch]:
+    lines = Lines(path, options)
+    return lines.batches(_documents(trec_records(lines, path, reject=options.reject), path, options.reject))
+
+
+def _documents(records: Iterable[Record], path: Path, reject: Reject) -> Iterator[tuple[int, Document]]:
+    record = None
+    for record in records:
+        if not (id := record.text("docno") or record.text("id")):
+            reject(InputError(f"{place(path, record.line)}: the document has no <DOCNO>"))
+            continue
+        title = " ".join(text for name, text in record.pieces if name in _TITLES)
+        text = " ".join(text for name, text in record.pieces if name not in _TITLES + _NOT_TEXT)
+        yield record.line, {"_id": id, "title": one_line(title), "text": one_line(_COMMENT.sub(" ", text))}
+    if record is None:
+        reject(InputError(f"{place(path)}: holds no <DOC> record"))
+
+
+def trec_records(
+    lines: Iterable[Line], path: Path, tags: Collection[str] = ("doc",), reject: Reject = DEFAULTS.reject
+) -> Iterator[Record]:
     """The records that one of `tags` encloses. What stands between them is passed over.
 
     A field is named by its tag in lower case, and runs to the next tag. Text in no field has the name "".
@@ -27,6 +53,8 @@ def trec_records(lines: Iterable[Line], path: Path, tags: Collection[str] = ("do
             if record:
                 record.add(name, _unescaped(line[done : match.start()]))
             done, closes, tag = match.end(), bool(match[1]), match[2].lower()
+            if tag in _WITHIN_FIELDS:
+                continue
             name = "" if closes or tag in tags else tag
             if tag not in tags:
                 continue
@@ -34,17 +62,17 @@ def trec_records(lines: Iterable[Line], path: Path, tags: Collection[str] = ("do
                 yield record
                 record = None
             elif closes:
-                raise InputError(f"{place(path, number)}: </{match[2]}> closes no <{match[2]}>")
-            elif record:
-                raise _unclosed(record, opener)
+                reject(InputError(f"{place(path, number)}: </{match[2]}> closes no <{match[2]}>"))
             else:
+                if record:
+                    reject(_unclosed(record, opener))
                 record, opener = Record(path, number), match[2]
                 for key, value in _ATTRIBUTE.findall(match[3]):
                     record.add(key.lower(), value)
         if record:
             record.add(name, _unescaped(line[done:]))
     if record:
-        raise _unclosed(record, opener)
+        reject(_unclosed(record, opener))
 
 
 def _unescaped(text: str) -> str:

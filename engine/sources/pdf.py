@@ -1,0 +1,64 @@
+"""PDF: the text of each page, with a form feed between pages."""
+
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from .options import ReadOptions
+from .streams import MAX_FILE_BYTES, MAX_RECORD_BYTES, TOO_LARGE, Batch, open_bytes, place, read_whole
+from .whole import file_batch
+
+_PDFIUM = threading.Lock()  # the library must not run in two threads at once
+_NO_TITLE = re.compile(r"(?i)|untitled.*|microsoft \w+ - .*|.*\.(?:docx?|dvi|tex|pdf|indd|odt|e?ps)")
+# PDFium marks a hyphen that it found at the end of a line.
+_TIDY = str.maketrans(
+    {"\ufffe": "", "\x02": "", "\r": "", "\0": "", "\f": "\n"}
+    | {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
+)
+
+
+def read_pdf(path: Path, options: ReadOptions) -> Iterator[Batch]:
+    import pypdfium2
+
+    with open_bytes(path) as (stream, _):
+        data = read_whole(stream, path, MAX_FILE_BYTES)
+    try:
+        with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as pdf:
+            pages, title = list(_pages(pdf, path)), _stated_title(pdf)
+    except pypdfium2.PdfiumError as error:
+        is_locked = error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
+        cause = (
+            "the PDF is encrypted; save a copy without a password" if is_locked else "damaged or not a PDF"
+        )
+        raise InputError(f"{place(path)}: {cause}") from error
+    text = "\f".join(pages)
+    if not text.strip():
+        raise InputError(f"{place(path)}: the PDF holds no text; a scan needs OCR first")
+    yield file_batch(path, "pdf", title or _first_line(text), text, pages=len(pages))
+
+
+def _pages(pdf: Any, path: Path) -> Iterator[str]:
+    size = 0
+    for page in pdf:
+        with closing(page), closing(page.get_textpage()) as characters:
+            text = characters.get_text_range().translate(_TIDY)
+        if (size := size + len(text)) > MAX_RECORD_BYTES:
+            raise InputError(f"{place(path)}: its text is {TOO_LARGE}")
+        yield text
+
+
+def _stated_title(pdf: Any) -> str:
+    try:
+        title = pdf.get_metadata_value("Title").strip()
+    except UnicodeError:
+        return ""
+    return "" if _NO_TITLE.fullmatch(title) else str(title)
+
+
+def _first_line(text: str) -> str:
+    lines = text.lstrip()[:1000].splitlines()[:5]
+    return next((line for line in lines if sum(map(str.isalpha, line)) > 3), "")
