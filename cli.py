@@ -8,9 +8,14 @@ from axiomsearch.ui.process import run_process
 
 # Listed here so that `--help` needs to import none of them.
 COMMANDS = {
-    "index": "Build an index from files and folders, or add to one.",
-    "search": "Show the best documents for one query.",
+    "index": "Build an index from files and folders, or update one.",
+    "search": "Show the best documents for one query, from an index or a folder.",
     "run": "Write a TREC run for a file of topics.",
+    "info": "Show an index's size, fields, analyzer and sources.",
+    "check": "Verify an index against its checksums.",
+    "delete": "Delete documents from an index.",
+    "compact": "Clear deleted text out of an index.",
+    "cache": "List or purge the indexes kept for searched folders.",
     "compare": "Compare scorers, re-rankers and runs, with significance tests.",
     "tune": "Find a scorer's best parameters by cross-validation.",
     "learn": "Fit the weights of the axioms to judgments or to a run.",

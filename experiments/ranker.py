@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from axiomsearch.axioms import Axiom
     from axiomsearch.engine import Index, Scorer
     from axiomsearch.engine.feedback import Feedback
+    from axiomsearch.engine.filters import Where
 
 _HITS_IN_A_BATCH = 500_000  # bounds the memory that a run takes
 _TOPICS_IN_A_BATCH = 2000
@@ -24,6 +25,8 @@ class Ranker:
     feedback: "Feedback | str | None" = None
     drop_self: bool = False  # drop the hit whose id is the topic's, where queries are documents
     axioms_name: str | None = None  # shown in place of the axioms, such as the file that they came from
+    where: "Where | None" = None
+    syntax: bool = False
 
     def scorer_for(self, index: "Index") -> "Scorer":
         return index.default_scorer if self.scorer is None else as_scorer(self.scorer)
@@ -50,7 +53,16 @@ class Ranker:
     ) -> Hits:
         """The hits that `reorder` needs for a final list of k."""
         fetched = self.candidates(k)
-        return index.search(query, fetched, self.scorer, algorithm, feedback=self.feedback, relevant=relevant)
+        return index.search(
+            query,
+            fetched,
+            self.scorer,
+            algorithm,
+            where=self.where,
+            syntax=self.syntax,
+            feedback=self.feedback,
+            relevant=relevant,
+        )
 
     def reorder(self, hits: Hits) -> Hits:
         if not self.depth:
@@ -72,7 +84,15 @@ class Ranker:
         for start in range(0, len(ids), size):
             batch = ids[start : start + size]
             queries = [topics[id] for id in batch]
-            found = index.search_many(queries, fetched, self.scorer, threads=threads, feedback=self.feedback)
+            found = index.search_many(
+                queries,
+                fetched,
+                self.scorer,
+                threads=threads,
+                where=self.where,
+                syntax=self.syntax,
+                feedback=self.feedback,
+            )
             for id, hits in zip(batch, found, strict=True):
                 ranked = self.reorder(hits.without(id) if self.drop_self else hits)
                 yield id, ranked[:k] if len(ranked) > k else ranked

@@ -44,6 +44,7 @@ def call(tmp_path, monkeypatch, capsys):
         return Result(exit.value.code or 0, out, re.sub(r"Compiling .*\n", "", err))
 
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
     write_corpus("t4.jsonl", T4)
     assert call("index", "t4", "t4.jsonl").status == 0
     return call
@@ -81,6 +82,89 @@ def test_a_folder_is_searched_and_shown(call):
     assert re.fullmatch(r"  1\. notes/a\.md  [\d.]+\n     Kites\n     # Kites The red kite flies\.\n", shown)
 
 
+def test_a_folder_needs_no_earlier_step(call):
+    Path("notes").mkdir()
+    Path("notes/a.md").write_text("# Kites\n\nThey fly.\n\nThe red kite hunts.\n")
+    Path("notes/data.jsonl").write_text("{oops")
+    first = call("search", "notes", "kite")
+    assert ("notes/a.md" in first.out, "notes/data.jsonl" in first.err) == (True, True)
+    assert call("search", "notes", "kite") == (0, first.out, "")
+    shown = call("search", "notes", "hunts fly", "--passages", 4).out
+    assert re.findall(r"notes/a.md|line \d", shown) == ["notes/a.md", "line 1", "line 5"]
+    assert call("search", "notes", "kite", "--where", "file.path=notes/").out == first.out
+    assert not call("search", "notes", "kite", "--where", "file.path=note").out
+    assert [cache["folder"] for cache in call("cache", "--json").records] == [os.path.realpath("notes")]
+    assert "1 folder" in call("cache", "purge").out
+    assert (call("cache").out, sorted(os.listdir("notes"))) == ("", ["a.md", "data.jsonl"])
+
+
+def test_many_skipped_files_make_few_lines(call):
+    Path("notes").mkdir()
+    for number in range(40):
+        for name in f"{number}.png", f"{number}.txt", f"{number}.jsonl":
+            Path("notes", name).write_text('{"text": "cat"}\n' + "\0" * (number % 2))
+    brief = call("index", "notes.idx", "notes", "--skip-bad").err
+    assert (brief.count("\n") < 15, "40 .png" in brief) == (True, True)
+    assert call("index", "notes.idx", "notes", "--skip-bad", "-v").err.count("\n") == 80
+
+
+@pytest.mark.parametrize(
+    ("filters", "ids"),
+    [
+        ("year=2020", "b"),
+        ("year=1999,2021", "ac"),
+        ("year=2000..2020", "b"),
+        ("year=..2020", "ab"),
+        ("year>1999 year<=2020", "b"),
+        ("code=007", "a"),
+        ("code=7*", "bc"),
+        ("code==7*", "c"),
+        ("code=7x,5", "b"),
+        ("at=src/", "a"),
+        ("new=true year>2000", "c"),
+    ],
+)
+def test_where(call, filters, ids):
+    rows = (
+        ("a", 1999, "007", "src/x", True),
+        ("b", "2020", "7x,5", "srcs/y", False),
+        ("c", 2021, "7*", "", True),
+    )
+    keys = "id", "year", "code", "at", "new"
+    Index.create("rows", [dict(zip(keys, row, strict=True), text="cat") for row in rows], fields=["text"])
+    options = [f"--where={text}" for text in filters.split()]
+    assert "".join(hit["id"] for hit in call("search", "rows", "cat", "--json", *options).records) == ids
+    Path("topics.tsv").write_text("q\tcat\n")
+    assert "".join(call("run", "rows", "topics.tsv", *options).out.split()[2::6]) == ids
+
+
+def test_syntax_counts_and_advice(call):
+    *hits, counts = call("search", "t4", "sat -dog", "--syntax", "--counts", "text", "--json").records
+    assert ([hit["id"] for hit in hits], counts) == (["d0"], {"field": "text", "counts": [["cat sat", 1]]})
+    assert "1  dog sat" in call("search", "t4", "sat", "-k", 1, "--counts", "text").out
+    assert 'Did you mean "bird"?' in call("search", "t4", "birt").err
+
+
+def test_delete_compact_info_and_check(call):
+    assert call("delete", "t4", "d3").out == "t4: 3 documents (1 deleted)\n"
+    (info,) = call("info", "t4", "--json").records
+    assert (info["documents"], info["deleted"], info["sources"]) == (3, 1, [os.path.realpath("t4.jsonl")])
+    assert call("compact", "t4").status == call("check", "t4").status == 0
+    assert re.search(r"Documents +3\n", call("info", "t4").out)
+    assert call("delete", "t4", "--source", "t4.jsonl").out == "t4: 0 documents (3 deleted)\n"
+    assert "4 added" in call("index", "t4", "t4.jsonl").out
+    (segment,) = Path("t4").glob("*.axseg")
+    segment.write_bytes(segment.read_bytes()[:-1])
+    status, _, err = call("check", "t4")
+    assert (status, segment.name in err) == (1, True)
+
+
+def test_standard_input_is_read_each_time(call):
+    for size in 5, 6:
+        subprocess.run([*COMMAND, "index", "t4", "-"], input=b'{"text": "cat"}\n', check=True)
+        assert len(Index.open("t4")) == size
+
+
 def test_exactly_the_matches_are_highlighted():
     document = {"title": "Running shoes", "text": "She\x01 runs,\x02 " + "far away " * 12 + "and ran to run."}
     shown = "\n".join(results.hit_lines(Index.create(None, [document]).search("run"), 1, None))
@@ -111,7 +195,7 @@ def test_an_empty_result_is_one_notice(call, query, options):
 def test_an_empty_corpus(call):
     Path("empty.jsonl").touch()
     assert "0 documents" in call("index", "empty", "empty.jsonl").out
-    assert call("search", "empty", "cat") == (0, "", "No document matches.\n")
+    assert call("search", "empty", "cat") == (0, "", "The index is empty.\n")
 
 
 @pytest.mark.parametrize(
@@ -124,6 +208,16 @@ def test_an_empty_corpus(call):
         ("search t4 cat -k -1", "-k"),
         ("search t4 cat --depth 5", "--rerank"),
         ("search t4", "QUERY"),
+        ("search t4 cat --where year", "year=2020"),
+        ("search t4 cat --where a=1 --where a=2", "a=a,b"),
+        ("search t4 (cat --syntax", "bracket"),
+        ("search t4 cat --hidden", "is an index"),
+        ("delete t4 d2 d9", "'d9'"),
+        ("delete t4", "--source"),
+        ("delete t4 --source elsewhere", "elsewhere"),
+        ("cache purge t4", "t4"),
+        ("info .", "not an index"),
+        ("index t4 t4", "is an index"),
         ("serch t4 cat", "serch"),
         ("run t4 absent.tsv", "absent.tsv: No such file"),
         ("index t4 absent.jsonl", "absent.jsonl: No such file"),
@@ -179,6 +273,7 @@ def test_compiling_is_announced_once(monkeypatch, capsys):
     [
         (["--help"], {"numpy", "axiomsearch.engine", "rich"}),
         (["search", "t4", "cat"], {"numba", "scipy", "nltk", "rich", "axiomsearch.axioms"}),
+        (["search", "t4", "cat"], {"pathspec", "filelock", "axiomsearch.ui.where", "axiomsearch.ui.syncing"}),
     ],
 )
 def test_start_up_imports_nothing_it_can_do_without(call, arguments, unwanted):

@@ -5,17 +5,18 @@ import re
 import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from axiomsearch.engine import Hit, Hits, Statistics
-from axiomsearch.engine.documents import field_text
+from axiomsearch.engine.documents import field_text, field_value
 from axiomsearch.engine.highlight import Snippet, find_matches
 from axiomsearch.engine.search.explain import Explanation
 
-from .terminal import flowing, visible
+from .terminal import counted, flowing, visible
 
 if TYPE_CHECKING:
     from axiomsearch.axioms.reranking import Move
@@ -23,10 +24,60 @@ if TYPE_CHECKING:
 SNIPPET_CHARACTERS = 200
 _TITLE_CHARACTERS = 160
 _WIDEST = 100
+_VALUES_SHOWN = 20
 _INDENT = " " * 5
 
 # Stand-ins for the edges of a highlight while text is wrapped. `flowing` leaves none in the text itself.
 _ON, _OFF = "\x01", "\x02"
+
+
+class Group(NamedTuple):
+    """The passages of one file or document."""
+
+    id: str
+    ranks: list[int]
+    title: str  # if they all have the same
+
+
+def grouped(hits: Hits) -> list[Group | int]:
+    """Passages in groups, where the best of each stands. Any other hit is given by its rank."""
+    ranks = {id: rank for rank, id in enumerate(hits.ids, 1)}
+    if not any("#" in id or id.startswith("auto:") for id in ranks):
+        return list(ranks.values())
+    from axiomsearch.engine.sources.passages import group_hits
+
+    return [
+        ranks[id] if id == own[0].id else Group(id, [ranks[hit.id] for hit in own], _shared_title(own))
+        for id, own in group_hits(hits).items()
+    ]
+
+
+def _shared_title(hits: list[Hit]) -> str:
+    title, *others = {field_text(hit.document, "title") for hit in hits}
+    return "" if others else title
+
+
+def group_heading(hits: Hits, group: Group) -> str:
+    name = click.style(visible(_short_id(group.id, hits[group.ranks[0] - 1])), fg="cyan")
+    title = flowing(group.title[:_TITLE_CHARACTERS]).strip()
+    return f"{name}  {click.style(title, bold=True)}" if title else name
+
+
+def _place(hit: Hit, group_id: str) -> str:
+    """Such as `page 3  #12`. The number completes the passage's id."""
+    places = [(unit, field_value(hit.document, f"file.{unit}")) for unit in ("page", "line")]
+    shown = [
+        click.style(f"{unit} {number}", fg="green") for unit, number in places if isinstance(number, int)
+    ]
+    return "  ".join([*shown, click.style(visible(hit.id.removeprefix(group_id)), fg="cyan")])
+
+
+def count_lines(field: str, counts: dict[Any, int]) -> Iterator[str]:
+    yield click.style(f"Matches by {visible(field)}", bold=True)
+    for value, count in islice(counts.items(), _VALUES_SHOWN):
+        yield f"{count:>10,}  {visible(str(value)[:_TITLE_CHARACTERS])}"
+    if len(counts) > _VALUES_SHOWN:
+        yield f"{'':10}  and {counted(len(counts) - _VALUES_SHOWN, 'more value')}"
 
 
 def hit_record(hits: Hits, rank: int, earlier_rank: int | None) -> dict[str, Any]:
@@ -39,15 +90,16 @@ def hit_record(hits: Hits, rank: int, earlier_rank: int | None) -> dict[str, Any
     return record | {"snippet": shown, "document": hit.document}
 
 
-def hit_lines(hits: Hits, rank: int, earlier_rank: int | None) -> Iterator[str]:
+def hit_lines(hits: Hits, rank: int, earlier_rank: int | None, group: Group | None = None) -> Iterator[str]:
     """A line with rank, id and score, then the title and a snippet. Ranks count from 1."""
     hit = hits[rank - 1]
-    facts = [click.style(visible(_short_id(hit)), fg="cyan"), click.style(f"{hit.score:.4f}", dim=True)]
+    name = _place(hit, group.id) if group else click.style(visible(_short_id(hit.id, hit)), fg="cyan")
+    facts = [name, click.style(f"{hit.score:.4f}", dim=True)]
     if earlier_rank is not None:
         facts.append(_movement(earlier_rank - rank))
     yield f"{rank:>3}. {'  '.join(facts)}"
     snippet, title = hit.snippet(SNIPPET_CHARACTERS), _title(hit, hits)
-    if title and title.field != snippet.field:
+    if title and title.field != snippet.field and not (group and group.title):
         yield from _paragraph(title, bold=True)
     yield from _paragraph(snippet, bold=False)
 
@@ -74,11 +126,11 @@ def full_ids(statistics: Statistics, ids: Sequence[str]) -> list[str]:
     ]
 
 
-def _short_id(hit: Hit) -> str:
+def _short_id(id: str, hit: Hit) -> str:
     """A file below the working folder is shown by its relative path."""
-    if "file" in hit.document and os.path.isabs(hit.id) and Path(hit.id).is_relative_to(Path.cwd()):
-        return os.path.relpath(hit.id)
-    return hit.id
+    if "file" in hit.document and os.path.isabs(id) and Path(id).is_relative_to(Path.cwd()):
+        return os.path.relpath(id)
+    return id
 
 
 def _movement(places: int) -> str:

@@ -1,50 +1,137 @@
-"""Which files of a folder are documents."""
+"""Which files a source holds. The work for each file is one `stat` and little else."""
 
 import os
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Set
+from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
+from stat import S_ISDIR, S_ISREG
 
-from .formats import FORMATS
-from .streams import CHUNK_BYTES, format_suffix, open_bytes
+from ..errors import InputError
+from ..index.storage import is_index, is_index_file
+from .ignoring import Rules, is_ignored, rules_above, rules_within
+
+STANDARD_INPUT = "-"
 
 _BEIR_CORPUS = {"corpus.jsonl", "corpus.jsonl.gz"}
 _BEIR_QUERIES = {"queries.jsonl", "queries.jsonl.gz"}
 
-
-def walk(folder: Path, exclude: Set[Path], skip: Callable[[str], None]) -> Iterator[Path]:
-    """The readable files in the order of their paths. Hidden and excluded ones are passed over in silence."""
-    root = folder.resolve()
-    for parent, folders, names in os.walk(folder, onerror=lambda e: skip(f"{e.filename}: {e.strerror}")):
-        if _BEIR_CORPUS.intersection(names) and _BEIR_QUERIES.intersection(names):
-            # The queries' ids would replace documents.
-            folders.clear()
-            yield Path(parent, min(_BEIR_CORPUS.intersection(names)))
-            continue
-        folders[:] = [name for name in _visible(folders) if Path(parent, name).resolve() not in exclude]
-        links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
-        for path in (Path(parent, name) for name in _visible(names) + links):
-            if reason := _reason_to_skip(path, root):
-                skip(f"{path}: {reason}")
-            else:
-                yield path
+# Size, and the times of the last change to content and to status. Programs can forge only the first time.
+Stamp = tuple[int, int, int]
 
 
-def _visible(names: list[str]) -> list[str]:
-    return sorted(name for name in names if not name.startswith("."))
+@dataclass(frozen=True)
+class Include:
+    """What a folder gives beyond the default."""
+
+    hidden: bool = False
+    ignored: bool = False  # by git
+    links: bool = False  # that leave the folder
 
 
-def _reason_to_skip(path: Path, root: Path) -> str | None:
-    if os.path.islink(path):  # what a link inside the folder points to is found under its own name
-        return "a link" if Path(os.path.realpath(path)).is_relative_to(root) else "a link out of the folder"
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return "not a readable, regular file"
-    suffix = format_suffix(path)
-    if suffix not in FORMATS or (suffix == ".json" and not _is_pyserini(path)):
-        return "unsupported type"
-    return None
+def _stamp(status: os.stat_result) -> Stamp:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _is_pyserini(path: Path) -> bool:
-    """Pyserini names its JSON Lines `.json`. Most other `.json` files in a folder are not documents."""
-    with open_bytes(path) as (stream, _):
-        return b'"contents"' in stream.readline(CHUNK_BYTES)
+def is_within(path: str, root: str) -> bool:
+    return path == root or path.startswith(os.path.join(root, ""))
+
+
+class Listing:
+    """The files of one source, by their real paths, in the order of their names."""
+
+    def __init__(self, given: Path, include: Include, exclude: Set[str]) -> None:
+        self.given, self._include, self._exclude = given, include, exclude
+        self.root = STANDARD_INPUT if str(given) == STANDARD_INPUT else os.path.realpath(given)
+        self.is_folder = False
+        self.files: dict[str, Stamp | None] = {}  # None for a pipe
+        self.passed_over: dict[str, str] = {}  # with the reason
+        self.unreachable: list[str] = []  # files and folders that may be back later
+        self._linked: set[str] = set()
+        try:
+            self._list()
+        except OSError as error:
+            raise InputError(f"{given}: {error.strerror}") from error
+
+    def shown(self, path: str) -> str:
+        """The path as the user would write it."""
+        if path == self.root:
+            return str(self.given)
+        prefix = os.path.join(self.root, "")
+        if not path.startswith(prefix):
+            return path
+        inner = path[len(prefix) :]
+        return os.path.join(self.given, inner) if self.given.parts else inner
+
+    def _list(self) -> None:
+        status = None if self.root == STANDARD_INPUT else self.given.stat()
+        if status is None or not S_ISDIR(status.st_mode):
+            self.files[self.root] = _stamp(status) if status and S_ISREG(status.st_mode) else None
+            return
+        if is_index(self.root):
+            raise InputError(f"{self.given} is an index, not a folder of documents")
+        self.is_folder = True
+        waiting = self._enter(self.root, () if self._include.ignored else rules_above(self.root))
+        while waiting:
+            folder, rules = waiting.pop()
+            try:
+                waiting += self._enter(folder, rules)
+            except OSError as error:
+                self._cannot_reach(folder, error)
+
+    def _cannot_reach(self, path: str, error: OSError) -> None:
+        self.passed_over[path] = error.strerror or str(error)
+        self.unreachable.append(path)
+
+    def _enter(self, folder: str, rules: Rules) -> list[tuple[str, Rules]]:
+        """Take a folder's files, and return its folders, the last one first."""
+        with os.scandir(folder) as scan:
+            entries = {entry.name: entry for entry in sorted(scan, key=attrgetter("name"))}
+        if folder in self._exclude or (".ax" in "".join(entries) and any(map(is_index_file, entries))):
+            return []
+        if not self._include.ignored and (".gitignore" in entries or ".git" in entries):
+            rules = rules_within(folder, rules, is_repository=".git" in entries)
+        if (corpus := entries.keys() & _BEIR_CORPUS) and entries.keys() & _BEIR_QUERIES:
+            entries = {min(corpus): entries[min(corpus)]}  # the queries' ids would replace documents
+        folders, files, hidden = [], self.files, self._include.hidden
+        for name, entry in entries.items():
+            if name[0] == "." and (not hidden or name == ".git"):
+                continue
+            try:
+                if rules and is_ignored(rules, entry.path, entry.is_dir()):
+                    continue
+                if entry.is_file(follow_symlinks=False):
+                    files[entry.path] = _stamp(entry.stat())
+                elif entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
+                    folders.append((entry.path, rules))
+                else:
+                    folders += self._follow(entry.path)
+            except FileNotFoundError:
+                continue  # removed just now
+            except OSError as error:
+                self._cannot_reach(entry.path, error)
+        return folders[::-1]
+
+    def _follow(self, path: str) -> list[tuple[str, Rules]]:
+        """Take what is neither a plain file nor a plain folder."""
+        target = os.path.realpath(path)
+        if target == path:
+            self.passed_over[path] = "not a regular file"
+        elif is_within(target, self.root) or target in self._linked:
+            pass  # it is found under its own name
+        elif not self._include.links:
+            self.passed_over[path] = "a link out of the folder"
+        elif os.path.isdir(target):
+            self._linked.add(target)
+            return [(target, ())]
+        elif os.path.isfile(target):
+            self.files[target] = _stamp(os.stat(target))
+        else:
+            self.passed_over[path] = "a link to no regular file"
+            self.unreachable.append(target)
+        return []
+
+
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    """A link that Windows reports as a folder."""
+    return os.name == "nt" and os.path.realpath(entry.path) != entry.path

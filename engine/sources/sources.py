@@ -4,34 +4,64 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from stat import S_ISDIR
 from typing import NamedTuple
 
 from ..documents import Document
 from ..errors import DocumentError, InputError
-from .folders import walk
-from .formats import FORMATS, KNOWN_TYPES
-from .streams import Batch, format_suffix, place
+from .folders import Include, Listing, Stamp
+from .formats import KNOWN_TYPES, Format, ReadOptions, format_of, read_file
+from .streams import Batch, place
+
+UNSUPPORTED = "unsupported type"
 
 _REMEMBERED_BATCHES = 1 << 16  # far more than an index reads ahead, and a bound on memory
 
 
-class _File(NamedTuple):
-    path: Path
-    size: int
-    named: bool  # by the user, rather than found in a folder
+class File(NamedTuple):
+    path: str  # the real one
+    stamp: Stamp | None
+    listing: Listing
+
+    @property
+    def shown(self) -> Path:
+        return Path(self.listing.shown(self.path))
+
+    @property
+    def is_named(self) -> bool:
+        """By the user, rather than found in a folder."""
+        return not self.listing.is_folder
+
+    @property
+    def size(self) -> int:
+        return self.stamp[0] if self.stamp else 0
+
+    def reason(self, error: InputError) -> str:
+        """The message, without the path that opens it."""
+        return str(error).removeprefix(str(self.shown)).lstrip(":, ")
+
+
+@dataclass
+class Outcome:
+    """What came of reading a file."""
+
+    file: File
+    documents: int = 0
+    error: InputError | None = None  # why it was left out
+    bad_records: int = 0
+    first_bad_record: InputError | None = None
 
 
 class _Origin(NamedTuple):
     numbers: range  # of a batch's documents in the whole stream
-    path: Path
+    file: File
     lines: Sequence[int]
 
 
 class Sources(Iterable[Document]):
-    """Streams the documents of JSON Lines, text and Markdown files, and of folders of them.
+    """Streams the documents of files, of folders, and of standard input, whose path is `-`.
 
     `on_progress` is given the bytes read so far, of `size`. Folders in `exclude` are not entered.
     """
@@ -39,24 +69,64 @@ class Sources(Iterable[Document]):
     def __init__(
         self,
         *paths: str | os.PathLike[str],
+        options: ReadOptions | None = None,
+        include: Include | None = None,
         exclude: Iterable[str | os.PathLike[str]] = (),
         on_progress: Callable[[int], None] | None = None,
     ) -> None:
-        self.on_progress = on_progress
-        self._exclude = {Path(path).resolve() for path in exclude}
-        self._passed_over: list[str] = []
-        self._unreadable: list[str] = []
+        self.options, self.on_progress = options or ReadOptions(), on_progress
+        excluded = {os.path.realpath(path) for path in exclude}
+        self.listings = [Listing(Path(path), include or Include(), excluded) for path in paths]
+        self.files: dict[str, File] = {}
+        for listing in self.listings:
+            found = {path: File(path, stamp, listing) for path, stamp in listing.files.items()}
+            self._check(listing, found.values())
+            if listing.is_folder:  # a file that is also named stays so
+                found.update((path, self.files[path]) for path in self.files.keys() & found.keys())
+            self.files |= found
+        self.outcomes: list[Outcome] = []  # of the latest stream
         self._origins: deque[_Origin] = deque(maxlen=_REMEMBERED_BATCHES)
-        self._files = [file for path in paths for file in self._find(Path(path))]
-        self.size = sum(file.size for file in self._files)
+
+    def _check(self, listing: Listing, files: Iterable[File]) -> None:
+        if not any(map(self.format, files)):
+            cause = "found no file to index" if listing.is_folder else UNSUPPORTED
+            raise InputError(f"{listing.given}: {cause}; these can be read: {KNOWN_TYPES}")
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files.values())
+
+    @property
+    def passed_over(self) -> list[tuple[str, str]]:
+        """Links, special files and what could not be listed, with the reason."""
+        return [(own.shown(path), why) for own in self.listings for path, why in own.passed_over.items()]
 
     @property
     def skipped(self) -> list[str]:
         """The files of folders that were left out, each as `path: reason`. Whole once the stream ends."""
-        return self._unreadable + self._passed_over
+        errors = [str(outcome.error) for outcome in self.outcomes if outcome.error]
+        return errors + [f"{path}: {reason}" for path, reason in self.passed_over]
+
+    def format(self, file: File) -> Format | None:
+        return format_of(file.shown, self.options, in_folder=not file.is_named)
 
     def __iter__(self) -> Iterator[Document]:
-        return chain.from_iterable(self._batches())
+        return chain(self.stream(self.files.values(), self.on_progress), self._end())
+
+    def _end(self) -> Iterator[Document]:
+        self.check_something_was_read()
+        yield from ()
+
+    def check_something_was_read(self) -> None:
+        errors = [o.error for o in self.outcomes if o.error and o.file.reason(o.error) != UNSUPPORTED]
+        if errors and not any(outcome.documents for outcome in self.outcomes):
+            raise InputError(f"no file could be read; the first was {errors[0]}")
+
+    def stream(self, files: Iterable[File], on_progress: Callable[[int], None] | None) -> Iterator[Document]:
+        """The documents of some of the files. `outcomes` then tells how many each gave."""
+        self.outcomes = []
+        self._origins.clear()
+        return chain.from_iterable(self._batches(files, on_progress))
 
     @contextmanager
     def locating_errors(self) -> Iterator[None]:
@@ -64,49 +134,65 @@ class Sources(Iterable[Document]):
         try:
             yield
         except DocumentError as error:
-            for numbers, path, lines in reversed(self._origins):
+            for numbers, file, lines in reversed(self._origins):
                 if error.number in numbers:
                     line = lines[error.number - numbers.start] if lines else None
-                    raise InputError(f"{place(path, line)}: {error.cause}") from error
+                    raise InputError(f"{place(file.shown, line)}: {error.cause}") from error
             raise
 
-    def _find(self, path: Path) -> list[_File]:
-        try:
-            status = path.stat()
-            if S_ISDIR(status.st_mode):
-                return self._find_in(path)
-        except OSError as error:
-            raise InputError(f"{error.filename}: {error.strerror}") from error
-        if format_suffix(path) not in FORMATS:
-            raise InputError(f"{path}: unsupported type; these can be read: {KNOWN_TYPES}")
-        return [_File(path, status.st_size, named=True)]
-
-    def _find_in(self, folder: Path) -> list[_File]:
-        paths = list(walk(folder, self._exclude, self._passed_over.append))
-        if not paths:
-            raise InputError(f"{folder}: found no file to index; these can be read: {KNOWN_TYPES}")
-        return [_File(path, path.stat().st_size, named=False) for path in paths]
-
-    def _batches(self) -> Iterator[list[Document]]:
-        self._origins.clear()
-        self._unreadable.clear()
+    def _batches(
+        self, files: Iterable[File], on_progress: Callable[[int], None] | None
+    ) -> Iterator[list[Document]]:
         count = bytes_before = 0
-        for file in self._files:
-            for documents, lines, position in self._read(file):
-                self._origins.append(_Origin(range(count, count + len(documents)), file.path, lines))
+        for file in files:
+            self.outcomes.append(outcome := Outcome(file))
+            for documents, lines, position in self._attempt(outcome):
+                self._origins.append(_Origin(range(count, count + len(documents)), file, lines))
                 count += len(documents)
-                if self.on_progress:
-                    self.on_progress(bytes_before + position)
+                outcome.documents += len(documents)
+                if on_progress:
+                    on_progress(bytes_before + position)
                 yield documents
             bytes_before += file.size
-        if self._unreadable and not count:
-            raise InputError(f"no file could be read; the first was {self._unreadable[0]}")
 
-    def _read(self, file: _File) -> Iterator[Batch]:
-        format = FORMATS[format_suffix(file.path)]
+    def _attempt(self, outcome: Outcome) -> Iterator[Batch]:
+        file, format = outcome.file, self.format(outcome.file)
+        if format is None:
+            outcome.error = InputError(f"{file.shown}: {UNSUPPORTED}")
+            return
         try:
-            yield from format.read(file.path)
+            batches = self._read(file, format, self._counting_options(outcome))
+            yield from batches if format.has_records else list(batches)  # a document: all of it or none
         except InputError as error:
-            if file.named or format.has_records:
+            if self._is_fatal(outcome, format, error):
                 raise
-            self._unreadable.append(str(error))
+            outcome.error = error
+
+    def _read(self, file: File, format: Format, options: ReadOptions) -> Iterator[Batch]:
+        return read_file(file.shown, options)
+
+    def _is_fatal(self, outcome: Outcome, format: Format, error: InputError) -> bool:
+        could_not_open = is_passing(error) and not outcome.documents
+        return outcome.file.is_named or (format.has_records and not could_not_open and not self._skips_files)
+
+    @property
+    def _skips_files(self) -> bool:
+        """Whoever skips bad records does not want a folder to stop at a bad file of them."""
+        return self.options.on_bad_record is not None
+
+    def _counting_options(self, outcome: Outcome) -> ReadOptions:
+        tell = self.options.on_bad_record
+        if tell is None:
+            return self.options
+
+        def count(error: InputError) -> None:
+            outcome.bad_records += 1
+            outcome.first_bad_record = outcome.first_bad_record or error
+            tell(error)
+
+        return replace(self.options, on_bad_record=count)
+
+
+def is_passing(error: InputError) -> bool:
+    """Whether the system, not the file's content, is at fault, so that another try may succeed."""
+    return isinstance(error.__cause__, OSError) and error.__cause__.errno is not None

@@ -2,15 +2,15 @@ from pathlib import Path
 
 import click
 
-from axiomsearch.engine import Index, is_index
-from axiomsearch.engine.errors import UsageError
+from axiomsearch.engine import Index
 from axiomsearch.engine.sources import Sources
+from axiomsearch.engine.sources.folders import Include
+from axiomsearch.engine.sources.formats import FORMAT_NAMES, ReadOptions
+from axiomsearch.engine.sources.syncing import Synced, sync
 
-from ..progress import progress_bar
+from ..syncing import skipped_lines, sync_progress
 from ..terminal import counted, notice, visible
-from .options import PATH, index_argument
-
-_SKIPPED_SHOWN = 20
+from .options import PATH, folder_options, index_argument
 
 
 @click.command("index")
@@ -18,44 +18,61 @@ _SKIPPED_SHOWN = 20
 @click.argument("paths", metavar="SOURCE...", type=PATH, nargs=-1, required=True)
 @click.option("--analyzer", metavar="NAME", help="english (default), another language, standard, lucene, ...")
 @click.option("--field", "fields", metavar="NAME", multiple=True, help="Search only this field. Repeatable.")
-@click.option("--overwrite", is_flag=True, help="Replace an existing index instead of adding to it.")
+@click.option("--overwrite", is_flag=True, help="Replace an existing index instead of updating it.")
+@click.option("--format", metavar="NAME", type=click.Choice(FORMAT_NAMES), help=f"{', '.join(FORMAT_NAMES)}.")
+@click.option("--encoding", metavar="NAME", help="Of text files, such as utf-16 or cp1252.")
+@click.option("--id-field", metavar="NAME", help="The key or column that holds a record's id.")
+@click.option("--skip-bad", is_flag=True, help="Skip and count malformed records instead of stopping.")
+@folder_options
+@click.option("-v", "--verbose", is_flag=True, help="Name every file that is skipped.")
 def command(
-    index_path: Path, paths: tuple[Path, ...], analyzer: str | None, fields: tuple[str, ...], overwrite: bool
+    index_path: Path,
+    paths: tuple[Path, ...],
+    analyzer: str | None,
+    fields: tuple[str, ...],
+    overwrite: bool,
+    format: str | None,
+    encoding: str | None,
+    id_field: str | None,
+    skip_bad: bool,
+    passages: int | None,
+    hidden: bool,
+    no_ignore: bool,
+    follow_links: bool,
+    verbose: bool,
 ) -> None:
-    """Build INDEX from files and folders, or add to it.
+    """Build INDEX from files and folders, or bring it up to date with them.
 
-    A SOURCE is a JSON Lines, text or Markdown file, gzipped or not, or a folder of them. A document
-    whose id is already in the index replaces the old one. After an error the index is as it was.
+    A SOURCE is a document, a file of records, a folder of them, or - for standard input. Run again, it
+    reads only the files that changed. A document whose id is already in the index replaces the old one.
     """
-    sources = Sources(*paths, exclude=[index_path])
-    with progress_bar("Indexing", sources.size) as sources.on_progress, sources.locating_errors():
-        if is_index(index_path) and not overwrite:
-            index = Index.open(index_path)
-            _check_settings(index, analyzer, fields)
-            index.add(sources)
-        else:
-            index = Index.create(
-                index_path, sources, analyzer or "english", fields=list(fields) or None, overwrite=overwrite
-            )
-    _warn(index, sources.skipped)
-    changes = f"{index.changes.added:,} added, {index.changes.replaced:,} replaced"
-    click.echo(visible(f"{index_path}: {counted(len(index), 'document')} ({changes})"))
+    options = ReadOptions(format, encoding, id_field, passages, (lambda error: None) if skip_bad else None)
+    include = Include(hidden, no_ignore, follow_links)
+    sources = Sources(*paths, options=options, include=include, exclude=[index_path])
+    with sync_progress() as progress:
+        synced = sync(
+            index_path,
+            sources,
+            analyzer=analyzer,
+            fields=fields or None,
+            overwrite=overwrite,
+            on_progress=progress,
+        )
+    index = synced.target
+    for line in skipped_lines(synced.skipped, verbose):
+        notice(line)
+    _warn_of_empty_fields(index)
+    click.echo(visible(f"{index_path}: {counted(len(index), 'document')} ({_changes(synced)})"))
     click.echo(visible(f"Fields: {', '.join(index.fields) or 'none'}. Analyzer: {index.analyzer.name}."))
 
 
-def _check_settings(index: Index, analyzer: str | None, fields: tuple[str, ...]) -> None:
-    advice = "to change that, index all sources again with --overwrite"
-    if analyzer and analyzer != index.analyzer.name:
-        raise UsageError(f"this index uses the analyzer {index.analyzer.name}; {advice}")
-    if fields and set(fields) != set(index.fields):
-        raise UsageError(f"this index searches the fields {', '.join(index.fields)}; {advice}")
+def _changes(synced: Synced) -> str:
+    added, replaced, deleted = synced.changes
+    text = f"{added:,} added, {replaced:,} replaced" + (f", {deleted:,} deleted" if deleted else "")
+    return f"{text}; {counted(synced.unchanged, 'file')} unchanged" if synced.unchanged else text
 
 
-def _warn(index: Index, skipped: list[str]) -> None:
-    for entry in skipped[:_SKIPPED_SHOWN]:
-        notice(f"Skipped {entry}")
-    if len(skipped) > _SKIPPED_SHOWN:
-        notice(f"Skipped {counted(len(skipped) - _SKIPPED_SHOWN, 'more file')}")
+def _warn_of_empty_fields(index: Index) -> None:
     if len(index):
         for name, length in zip(index.fields, index.statistics.totals.field_lengths, strict=True):
             if not length:

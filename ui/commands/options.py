@@ -73,6 +73,44 @@ def ranker_options(command: Callable[..., None]) -> Callable[..., None]:
     return wrapper
 
 
+def query_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that choose which documents match. It goes under `ranker_options`."""
+
+    @click.option(
+        "--where",
+        metavar="FILTER",
+        multiple=True,
+        help="Such as year=2020, year=2019,2020, year=2000..2010, code=SKU* or file.path=notes/. Repeatable.",
+    )
+    @click.option("--syntax", is_flag=True, help='Read "phrases", +, -, AND, OR, NOT, field:word and pre*.')
+    @wraps(command)
+    def wrapper(ranker: Ranker, where: tuple[str, ...], syntax: bool, **rest: Any) -> None:
+        if where:
+            from ..where import parse_filters
+
+            ranker = replace(ranker, where=parse_filters(where))
+        command(ranker=replace(ranker, syntax=syntax), **rest)
+
+    return wrapper
+
+
+def folder_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that say how a folder is indexed."""
+    for option in (
+        click.option("--follow-links", is_flag=True, help="Follow links that leave a folder."),
+        click.option("--no-ignore", is_flag=True, help="Include the files that git ignores."),
+        click.option("--hidden", is_flag=True, help="Include a folder's hidden files."),
+        click.option(
+            "--passages",
+            metavar="WORDS",
+            type=click.IntRange(1),
+            help="Cut documents into passages this long.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
 def make_ranker(
     spec: str | None = None,
     rerank: bool = False,

@@ -13,6 +13,7 @@ from .options import (
     drop_self_option,
     index_argument,
     numbering_option,
+    query_options,
     ranker_options,
     threads_option,
     topics_argument,
@@ -24,6 +25,7 @@ from .options import (
 @topics_argument
 @click.option("-k", metavar="N", type=click.IntRange(1), default=1000, help="How many hits for each topic.")
 @ranker_options
+@query_options
 @click.option("--tag", metavar="NAME", default="axiomsearch", help="The run's name, in its last column.")
 @drop_self_option
 @threads_option

@@ -1,15 +1,28 @@
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from axiomsearch.engine import Hits, Index, explain_hits
+from axiomsearch.engine import Hits, Index, explain_hits, is_index
 from axiomsearch.experiments import Ranker
 
-from ..results import explanation_lines, explanation_record, full_ids, hit_lines, hit_record, move_record
+from ..results import (
+    Group,
+    count_lines,
+    explanation_lines,
+    explanation_record,
+    full_ids,
+    group_heading,
+    grouped,
+    hit_lines,
+    hit_record,
+    move_record,
+)
 from ..tables import echo_lines
 from ..terminal import notice, print_json
-from .options import index_argument, ranker_options
+from .options import PATH, folder_options, query_options, ranker_options
 
 if TYPE_CHECKING:
     from axiomsearch.axioms.reranking import Move
@@ -18,51 +31,99 @@ ALGORITHMS = ("auto", "maxscore", "wand", "exhaustive")
 
 
 @click.command("search")
-@index_argument
+@click.argument("path", metavar="INDEX_OR_FOLDER", type=PATH)
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @click.option("-k", metavar="N", type=click.IntRange(1), default=10, help="How many hits to show.")
 @ranker_options
+@query_options
+@click.option("--counts", metavar="FIELD", multiple=True, help="Count all matches by this field. Repeatable.")
 @click.option(
     "--relevant", metavar="ID", multiple=True, help="Expand the query from this document; repeatable."
 )
 @click.option("--explain", is_flag=True, help="Break each score down by term, field and axiom.")
 @click.option("--algorithm", type=click.Choice(ALGORITHMS), default="auto", help="All give the same hits.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each hit.")
+@folder_options
 def command(
-    index_path: Path,
+    path: Path,
     words: tuple[str, ...],
     k: int,
     ranker: Ranker,
+    counts: tuple[str, ...],
     relevant: tuple[str, ...],
     explain: bool,
     algorithm: str,
     as_json: bool,
+    passages: int | None,
+    hidden: bool,
+    no_ignore: bool,
+    follow_links: bool,
 ) -> None:
-    """Show the documents of INDEX that best match QUERY, with highlighted snippets.
+    """Show the documents that best match QUERY, with highlighted snippets.
 
-    QUERY is plain words. After re-ranking, each hit shows how far it moved.
+    A folder needs no earlier step: its index is kept in your cache and brought up to date first.
+    QUERY is plain words, unless --syntax is given. After re-ranking, each hit shows how far it moved.
     """
-    index = Index.open(index_path)
-    found = ranker.first_stage(
-        index, " ".join(words), k, algorithm, full_ids(index.statistics, relevant) or None
-    )
+    left_out: Sequence[str] = ()
+    if os.path.isdir(path) and not is_index(path):
+        from ..syncing import open_folder  # a search of an index does not pay for this import
+
+        index, left_out = open_folder(path, passages, hidden, no_ignore, follow_links)
+    else:
+        index = Index.open(path)
+        if passages or hidden or no_ignore or follow_links:
+            raise click.UsageError(f"{path} is an index; give the options that choose files to `index`")
+    query = " ".join(words)
+    found = ranker.first_stage(index, query, k, algorithm, full_ids(index.statistics, relevant) or None)
     if not found:
-        notice("No document matches." if found.query.terms else "The query has no words to search for.")
+        for line in *left_out, str(index.why_no_hits(query, where=ranker.where, syntax=ranker.syntax)):
+            notice(line)
         return
-    earlier_ranks = {doc: rank for rank, doc in enumerate(found.docs.tolist(), 1)} if ranker.depth else {}
-    hits = ranker.reorder(found)[:k]
-    explanations = explain_hits(hits) if explain else []
-    moves = _moves(found, ranker) if explain and ranker.depth else {}
-    for rank, doc in enumerate(hits.docs.tolist(), 1):
+    results = _Results(found, ranker, k, explain)
+    if as_json:
+        results.print_records()
+    else:
+        results.print_lines()
+    for field in counts:
+        tally = index.value_counts(field, found.query, where=ranker.where)
         if as_json:
-            extra = {"explanation": explanation_record(explanations[rank - 1])} if explain else {}
-            extra |= {"reranking": move_record(moves[rank])} if rank in moves else {}
-            print_json(hit_record(hits, rank, earlier_ranks.get(doc)) | extra)
+            print_json({"field": field, "counts": list(tally.items())})
+        elif tally:
+            echo_lines(["", *count_lines(field, tally)])
         else:
-            lines = list(hit_lines(hits, rank, earlier_ranks.get(doc)))
-            lines += explanation_lines(moves[rank]) if rank in moves else []
-            lines += explanation_lines(explanations[rank - 1]) if explain else []
-            echo_lines(lines if rank == 1 else ["", *lines])
+            notice(f"No match has a value in the field {field!r}.")
+
+
+class _Results:
+    def __init__(self, found: Hits, ranker: Ranker, k: int, explain: bool) -> None:
+        ranks = {doc: rank for rank, doc in enumerate(found.docs.tolist(), 1)} if ranker.depth else {}
+        self._hits = ranker.reorder(found)[:k]
+        self._earlier = {rank: ranks.get(doc) for rank, doc in enumerate(self._hits.docs.tolist(), 1)}
+        self._explanations = dict(enumerate(explain_hits(self._hits), 1)) if explain else {}
+        self._moves = _moves(found, ranker) if explain and ranker.depth else {}
+
+    def print_records(self) -> None:
+        for rank, earlier in self._earlier.items():
+            record = hit_record(self._hits, rank, earlier)
+            if rank in self._explanations:
+                record["explanation"] = explanation_record(self._explanations[rank])
+            if rank in self._moves:
+                record["reranking"] = move_record(self._moves[rank])
+            print_json(record)
+
+    def print_lines(self) -> None:
+        for number, item in enumerate(grouped(self._hits)):
+            if isinstance(item, Group):
+                lines = [group_heading(self._hits, item)]
+                lines += [line for rank in item.ranks for line in self._lines(rank, item)]
+            else:
+                lines = self._lines(item, None)
+            echo_lines(["", *lines] if number else lines)
+
+    def _lines(self, rank: int, group: Group | None) -> list[str]:
+        lines = list(hit_lines(self._hits, rank, self._earlier[rank], group))
+        lines += explanation_lines(self._moves[rank]) if rank in self._moves else []
+        return lines + (explanation_lines(self._explanations[rank]) if rank in self._explanations else [])
 
 
 def _moves(found: Hits, ranker: Ranker) -> "dict[int, Move]":

@@ -1,0 +1,158 @@
+"""The indexes of folders that were searched with no earlier step. They live in the user's cache."""
+
+import hashlib
+import os
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+from ..api import Index, Location
+from ..documents import Document, id_keys
+from ..errors import InputError, StorageError, UsageError
+from ..index.storage import MANIFEST, is_index, is_index_file
+from .folders import Include
+from .formats import Format, ReadOptions
+from .sources import File, Outcome, Sources
+from .state import synced_sources
+from .streams import Batch
+from .syncing import Progress, Synced, if_current, sync
+
+_FIELDS = ("title", "text")
+_PRIVATE = 0o700
+
+
+class Cache(NamedTuple):
+    path: Path
+    folder: str | None  # None if the index is damaged or unfinished
+    documents: int
+    bytes: int
+    updated: float  # seconds since 1970
+
+
+class _Notes(Sources):
+    """A folder as it lies around: its data files are unrelated to each other, and some are malformed."""
+
+    def _read(self, file: File, format: Format, options: ReadOptions) -> Iterator[Batch]:
+        batches = super()._read(file, format, options)
+        return _as_notes(batches, file, format.name) if format.has_records else batches
+
+    def _is_fatal(self, outcome: Outcome, format: Format, error: InputError) -> bool:
+        return False
+
+
+def _as_notes(batches: Iterable[Batch], file: File, type: str) -> Iterator[Batch]:
+    """Two tables that both count from 1 must not replace each other's rows, so ids name the file."""
+    path = os.fsencode(file.path).decode(errors="backslashreplace")
+    about, count = {"name": os.path.basename(path), "path": path, "type": type}, 0
+    for batch in batches:
+        notes = []
+        for row, record in enumerate(batch.documents):
+            place = {"line": batch.lines[row]} if batch.lines else {}
+            notes.append(_as_note(record, f"{path}#{count + row + 1}", about | place))
+        count += len(notes)
+        yield batch._replace(documents=notes)
+
+
+def _as_note(record: Document, id: str, about: Document) -> Document:
+    texts = {key: value for key, value in record.items() if isinstance(value, str)}
+    for key in id_keys(list(texts))[:1]:
+        del texts[key]
+    title = next((texts.pop(key) for key in list(texts) if key.lower() == "title"), "")
+    return record | {"_id": id, "title": title, "text": "\n".join(texts.values()), "file": about}
+
+
+def cache_home() -> Path:
+    return platformdirs.user_cache_path("axiomsearch") / "folders"
+
+
+def _cache_of(folder: Location) -> Path:
+    return cache_home() / hashlib.sha256(os.fsencode(os.path.realpath(folder))).hexdigest()[:24]
+
+
+def open_index_or_folder(
+    path: Location,
+    *,
+    options: ReadOptions | None = None,
+    include: Include | None = None,
+    on_progress: Progress | None = None,
+) -> Synced:
+    """The index at this path, or else the cached index of this folder, brought up to date."""
+    if not os.path.isdir(path) or is_index(path):
+        return Synced(Index.open(path))
+    lenient = replace(options or ReadOptions(), on_bad_record=lambda error: None)
+    sources = _Notes(path, options=lenient, include=include, exclude=[cache_home()])
+    cache = _cache_of(path)
+    if (index := _usable(cache)) is not None and (current := if_current(index, sources)):
+        return current
+    with _waiting_for(cache):
+        overwrite = is_index(cache) and _usable(cache) is None
+        return sync(cache, sources, fields=_FIELDS, overwrite=overwrite, on_progress=on_progress)
+
+
+def _usable(cache: Path) -> Index | None:
+    """None if the cache is missing, damaged or made by another version. It can always be built again."""
+    try:
+        index = Index.open(cache)
+        index.count()  # which fails if the analyzer has changed
+        return index if synced_sources(index) else None
+    except StorageError:
+        return None
+
+
+@contextmanager
+def _waiting_for(cache: Path) -> Iterator[None]:
+    """Take turns with other searches of the same folder."""
+    with warnings.catch_warnings(action="ignore"):  # it warns on a system without file locks
+        import filelock
+
+    try:
+        for folder in cache.parent, cache:
+            folder.mkdir(_PRIVATE, parents=True, exist_ok=True)
+            folder.chmod(_PRIVATE)
+        lock = filelock.FileLock(cache.with_suffix(".lock")).acquire()
+        cache.mkdir(_PRIVATE, exist_ok=True)  # it may have been purged meanwhile
+    except OSError as error:
+        advice = "`index` can keep an index elsewhere"
+        raise StorageError(f"cannot use the cache {cache.parent}: {error.strerror}; {advice}") from error
+    with lock:
+        yield
+
+
+def list_caches() -> list[Cache]:
+    """The latest updated first."""
+    found = [_describe(path) for path in cache_home().glob("*") if is_index(path)]
+    return sorted(found, key=lambda cache: -cache.updated)
+
+
+def _describe(path: Path) -> Cache:
+    size, updated = 0, path.stat().st_mtime
+    for name in filter(is_index_file, os.listdir(path)):
+        with suppress(FileNotFoundError):  # a search may be updating it
+            status = (path / name).stat()
+            size, updated = size + status.st_size, status.st_mtime if name == MANIFEST else updated
+    if (index := _usable(path)) is None:
+        return Cache(path, None, 0, size, updated)
+    return Cache(path, synced_sources(index)[0], len(index), size, updated)
+
+
+def purge_caches(folders: Iterable[Location] | None = None) -> list[Cache]:
+    """Remove the cached indexes of these folders, or of all. Returns those that were removed."""
+    if folders is None:
+        caches = list_caches()
+    else:
+        paths = {_cache_of(folder): folder for folder in folders}
+        if missing := [folder for path, folder in paths.items() if not is_index(path)]:
+            raise UsageError(f"the cache holds no index of {missing[0]}")
+        caches = list(map(_describe, paths))
+    for cache in caches:
+        with _waiting_for(cache.path):
+            for name in filter(is_index_file, os.listdir(cache.path)):
+                (cache.path / name).unlink()
+            with suppress(OSError):  # whatever else lies there is not ours
+                cache.path.rmdir()
+    return caches

@@ -1,0 +1,33 @@
+import os
+from pathlib import Path
+
+import click
+
+from axiomsearch.engine import Index
+from axiomsearch.engine.sources.syncing import forget
+
+from ..results import full_ids
+from ..terminal import counted, visible
+from .options import PATH, index_argument
+
+
+@click.command("delete")
+@index_argument
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option(
+    "--source", "sources", type=PATH, multiple=True, help="Delete what this file or folder gave. Repeatable."
+)
+def command(index_path: Path, ids: tuple[str, ...], sources: tuple[Path, ...]) -> None:
+    """Delete documents from INDEX. Your own files are not touched.
+
+    The text stays in the index's files until a merge or `compact`.
+    """
+    if bool(ids) == bool(sources):
+        raise click.UsageError("name either the ids to delete, or a file or folder with --source")
+    index = Index.open(index_path)
+    stored = full_ids(index.statistics, ids)
+    if unknown := [id for id, own in zip(ids, stored, strict=True) if own not in index]:
+        advice = "; for all that a file or folder gave, use --source" * os.path.exists(unknown[0])
+        raise click.ClickException(f"the index has no document with the id {unknown[0]!r:.200}{advice}")
+    changes = index.delete(stored) if ids else forget(index, sources)
+    click.echo(visible(f"{index_path}: {counted(len(index), 'document')} ({changes.deleted:,} deleted)"))
