@@ -108,7 +108,7 @@ def _space(features: Features) -> _Space:
     statistics = features.hits.statistics
     vectors = statistics.vectors(features.hits.docs)
     rows, idf = owners(vectors.starts), smoothed_idf(vectors.frequencies.df, statistics.totals.documents)
-    weights = np.ceil(_damped(vectors.counts) * (_STEPS * idf)[vectors.terms])
+    weights = np.ceil((1 + np.log(vectors.counts)) * (_STEPS * idf)[vectors.terms])
     norms = np.sqrt(np.maximum(np.bincount(rows, weights * weights, features.size), 1))
     return _Space(vectors, rows, idf, weights, norms)
 

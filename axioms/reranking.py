@@ -89,7 +89,7 @@ def explain_rerank(hits: Hits, axioms: Axiom | str | None = None, depth: int = D
     totals, names = _total(grades, weights), [rule.text for _, rule in addends]
     order, others = _order(totals), 1 - np.eye(len(weights))
     places = np.array([_order(_total(grades, weights * kept)).argsort() for kept in others]) - order.argsort()
-    moves = []
+    moves: list[Move] = []
     for row, score in zip(order.tolist(), _falling(totals[order]).tolist(), strict=True):
         columns = weights, grades[row], weights * grades[row], places[:, row]
         parts = list(map(Part, names, *(column.tolist() for column in columns)))

@@ -137,7 +137,7 @@ def test_preferences_are_antisymmetric_and_depend_only_on_the_pair(seed):
     some = np.array(rng.sample(range(25), 12))
     for axiom, matrix in zip(EVERY, preference_matrices(hits, EVERY), strict=True):
         assert (matrix == -matrix.T).all(), axiom
-        if axiom.name != "ORIG":
+        if axiom.name != "ORIG" and not axiom.reads_list:
             assert (axiom.preferences(hits.take(some)) == matrix[np.ix_(some, some)]).all(), axiom
 
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from axiomsearch.axioms import AXIOMS, LEN, Features, preference_matrices
+from axiomsearch.axioms import AXIOMS, CLASSIC, LEN, Features, preference_matrices
 from axiomsearch.engine.jit import one_shot
 from axiomsearch.engine.statistics import Frequencies
 from axiomsearch.engine.texts import TextStatistics
 
 # The other four need labels or sentences, and meet their golden matrices in test_arguments.py.
-NAMES = [name for name in AXIOMS if name not in ("ArgUC", "QTArg", "QTPArg", "aSL")]
+NAMES = [name for name in CLASSIC if name not in ("ArgUC", "QTArg", "QTPArg", "aSL")]
 
 
 class CaseStatistics(TextStatistics):

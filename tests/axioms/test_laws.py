@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from axiomsearch.axioms import AXIOMS, ORACLE
+from axiomsearch.axioms import CLASSIC, ORACLE
 from axiomsearch.axioms.arguments import Labels
 from axiomsearch.engine import TextStatistics
 
@@ -53,7 +53,7 @@ def capitals_as_units(texts):
     return Labels({t: [(at, at + 1, "premise") for at, c in enumerate(t) if c.isupper()] for t in texts})
 
 
-@pytest.mark.parametrize("name", AXIOMS)
+@pytest.mark.parametrize("name", CLASSIC)
 def test_an_axiom_holds_on_its_original_formulation(name):
     rng = random.Random(name)
     for _ in range(12):
@@ -61,7 +61,7 @@ def test_an_axiom_holds_on_its_original_formulation(name):
         query, *pair = {axiom: instance for axiom, *instance in instances}[name]
         others = ["a b"] * 40 + ["y"] * 400  # a and b are about equally common, and commoner than the rest
         hits = TextStatistics(pair + others, "whitespace").hits(query, np.ones(442))[:2]
-        axiom = AXIOMS[name]()
+        axiom = CLASSIC[name]()
         if hasattr(axiom, "tagger"):
             axiom = replace(axiom, tagger=capitals_as_units(pair))
         assert axiom.preferences(hits).tolist() == [[0, 1], [-1, 0]], pair

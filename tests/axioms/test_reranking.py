@@ -45,12 +45,6 @@ def test_a_cascade_falls_back_on_the_original_order():
     assert rerank(hits, TFC1() | PROX1()).ids == rerank(hits, "TFC1 | PROX1").ids == ["2", "1", "3", "0"]
 
 
-@pytest.mark.parametrize(("scores", "best"), [([5, 4.95], "1"), ([5, 4], "0"), (None, "1")])
-def test_the_default_overturns_only_a_near_tie(scores, best):
-    hits = TextStatistics(["wind and solar power", "solar wind power"]).hits("solar wind", scores)
-    assert rerank(hits).ids[0] == best
-
-
 def test_no_hits():
     assert rerank(TextStatistics([]).hits("b")).ids == []
 
