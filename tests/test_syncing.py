@@ -131,7 +131,7 @@ def test_a_file_gives_up_only_the_documents_that_are_still_its_own():
 
 def test_the_ids_of_a_large_file_lie_apart_and_are_replaced():
     write({"a.jsonl": [{"id": n, "text": "x"} for n in range(3000)]})
-    assert len(update("a.jsonl").target.attachment("sources")) < 300
+    assert len(update("a.jsonl").target.attachment("source-files")) < 500
     write({"a.jsonl": [{"id": n, "text": "x"} for n in range(1000, 3001)]})
     assert update("a.jsonl").changes == (1, 2000, 1000)
     assert len(list(Path("idx").glob("*.axatt"))) == 2

@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import suppress
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -57,7 +57,7 @@ def _read(folder: str, name: str) -> Rules:
 
     with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
         lines = file.read().splitlines()
-    valid = []
+    valid: list[Any] = []
     for line in lines:
         with suppress(ValueError, re.error):  # git passes over a malformed pattern too
             valid += GitIgnoreSpec.from_lines([line]).patterns

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -77,20 +78,25 @@ class Sources(Iterable[Document]):
         self.options, self.on_progress = options or ReadOptions(), on_progress
         excluded = {os.path.realpath(path) for path in exclude}
         self.listings = [Listing(Path(path), include or Include(), excluded) for path in paths]
-        self.files: dict[str, File] = {}
         for listing in self.listings:
-            found = {path: File(path, stamp, listing) for path, stamp in listing.files.items()}
-            self._check(listing, found.values())
-            if listing.is_folder:  # a file that is also named stays so
-                found.update((path, self.files[path]) for path in self.files.keys() & found.keys())
-            self.files |= found
+            self._check(listing)
         self.outcomes: list[Outcome] = []  # of the latest stream
         self._origins: deque[_Origin] = deque(maxlen=_REMEMBERED_BATCHES)
 
-    def _check(self, listing: Listing, files: Iterable[File]) -> None:
-        if not any(map(self.format, files)):
+    def _check(self, listing: Listing) -> None:
+        if not any(self.format(File(path, stamp, listing)) for path, stamp in listing.files.items()):
             cause = "found no file to index" if listing.is_folder else UNSUPPORTED
             raise InputError(f"{listing.given}: {cause}; these can be read: {KNOWN_TYPES}")
+
+    @cached_property
+    def files(self) -> dict[str, File]:
+        """Each once, however the sources overlap."""
+        files: dict[str, File] = {}
+        for listing in self.listings:
+            for path, stamp in listing.files.items():
+                if not listing.is_folder or path not in files:  # a file that is also named counts as named
+                    files[path] = File(path, stamp, listing)
+        return files
 
     @property
     def size(self) -> int:

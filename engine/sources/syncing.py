@@ -11,10 +11,10 @@ from ..api import Index, Location
 from ..errors import InputError, UsageError
 from ..index.schema import Changes
 from ..index.storage import is_index
-from .folders import is_within
+from .folders import Listing, is_within
 from .ownership import new_roots, overshadowed, replace_entries
 from .sources import UNSUPPORTED, File, Outcome, Sources, is_passing
-from .state import Entry, State, joined_ids
+from .state import Entry, Overview, State, digest, joined_ids
 
 if TYPE_CHECKING:
     from ..index.writer import Writer
@@ -124,9 +124,10 @@ def _keeps_old_version(outcome: Outcome) -> bool:
     """A file that is locked or half written does. One whose text was removed does not."""
     if outcome.error is None:
         return False
-    return outcome.file.reason(outcome.error) != UNSUPPORTED and "no text" not in outcome.file.reason(
-        outcome.error
-    )
+    reason = outcome.file.reason(outcome.error)
+    if reason == UNSUPPORTED:  # some types are told by their content
+        return not os.access(outcome.file.path, os.R_OK)
+    return "holds no text" not in reason
 
 
 class _Run:
@@ -140,7 +141,19 @@ class _Run:
         self.is_atomic = False
 
     def has_work(self, state: State) -> bool:
+        if all(self._is_as_recorded(listing, state) for listing in self._sources.listings):
+            return False
         return bool(self._pending(state) or new_roots(state, self._sources))
+
+    def _is_as_recorded(self, listing: Listing, state: State) -> bool:
+        """The quick test. Where it fails, there may still be nothing to do."""
+        known = state.sources.get(listing.root)
+        if known is None or known.digest != digest(listing.files, [self._options]):
+            return False
+        if any(self._must_fail(not listing.is_folder, entry) for entry in known.faults.values()):
+            return False
+        inner = (root for root in state.sources if is_within(root, listing.root)) if listing.is_folder else ()
+        return all(map(os.path.exists, inner))
 
     def _pending(self, state: State) -> list[File]:
         known, options, attempted = state.files, self._options, self._attempted
@@ -150,14 +163,14 @@ class _Run:
             if (
                 not (entry := known.get(path))
                 or (entry.stamp, entry.options) != (file.stamp, options)
-                or (entry.fault and self._must_fail(file, entry))
+                or (entry.fault and self._must_fail(file.is_named, entry))
             )
             and path not in attempted
         ]
 
-    def _must_fail(self, file: File, entry: Entry) -> bool:
+    def _must_fail(self, is_named: bool, entry: Entry) -> bool:
         """Whether a fault that an earlier run let pass is one to stop at now."""
-        return self._sources.options.on_bad_record is None if entry.bad_records else file.is_named
+        return self._sources.options.on_bad_record is None if entry.bad_records else is_named
 
     def step(self, change: "Writer", state: State) -> bool:
         """The work of one commit. Returns whether there is anything to commit."""
@@ -250,15 +263,14 @@ class _Run:
         return entry
 
     def summary(self, index: Index, state: State) -> Synced:
-        skipped, unchanged = list(self._piped), 0
-        for path, file in self._sources.files.items():
-            entry, is_new = state.files.get(path), path in self._attempted
-            if entry and entry.fault:
-                is_kept = bool(entry.ids) and not entry.bad_records
-                skipped.append(
-                    Skipped(file.listing.shown(path), entry.fault, entry.bad_records, is_kept, is_new)
-                )
-            elif not is_new:
-                unchanged += 1
-        skipped += [Skipped(path, reason) for path, reason in self._sources.passed_over]
-        return Synced(index, self._changes, unchanged, skipped)
+        faulty: dict[str, Skipped] = {}
+        paths: set[str] = set()
+        for listing in self._sources.listings:
+            paths.update(listing.files)
+            for path, entry in state.sources.get(listing.root, Overview(0, {})).faults.items():
+                is_kept, is_new = bool(entry.ids) and not entry.bad_records, path in self._attempted
+                faulty[path] = Skipped(listing.shown(path), entry.fault, entry.bad_records, is_kept, is_new)
+        is_first = self._attempted >= paths
+        others = [Skipped(path, reason, is_new=is_first) for path, reason in self._sources.passed_over]
+        unchanged = len(paths.difference(faulty, self._attempted))
+        return Synced(index, self._changes, unchanged, [*self._piped, *faulty.values(), *others])
