@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError, UsageError
-from .jsonfile import read_json
-from .jsonl import read_jsonl
+from .jsonfile import read_json, read_lines_or_array
 from .options import DEFAULTS
 from .options import ReadOptions as ReadOptions
 from .parquet import read_parquet
@@ -48,7 +47,7 @@ _BY_NAME = {
         Format("pdf", read_pdf, False, ".pdf"),
         Format("docx", read_docx, False, ".docx"),
         Format("json", read_json, True, ".json"),
-        Format("jsonl", read_jsonl, True, ".jsonl .ndjson"),
+        Format("jsonl", read_lines_or_array, True, ".jsonl .ndjson"),
         Format("csv", read_csv, True, ".csv"),
         Format("tsv", read_tsv, True, ".tsv .tab"),
         Format("parquet", read_parquet, True, ".parquet"),
@@ -95,7 +94,7 @@ def format_of(path: Path, options: ReadOptions = DEFAULTS, in_folder: bool = Fal
     ):
         return _BY_NAME["json"]  # a pipe can be read only once
     head = _head(path, options) or b""
-    if _TREC.match(head):
+    if _TREC.match(head) or (suffix == ".trec" and not in_folder):
         return _BY_NAME["trec"]
     # SMART's queries look like its documents, and their ids would replace them.
     if _SMART.match(head) and (not in_folder or ".all" in name.name.lower()):

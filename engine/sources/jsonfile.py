@@ -15,11 +15,23 @@ from .records import TEXT_KEYS, id_key_of, key_of
 from .streams import MAX_FILE_BYTES, Batch, Chunk, as_text, place, text_chunks, too_large
 
 _WRAPPER_KEYS = ("documents", "docs", "corpus", "data", "records", "items", "results", "rows")
+_ARRAY_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*+\[\s*+(?:\{|$)")
 _BETWEEN = re.compile(r"[\s,:]*")
 
 
 def read_json(path: Path, options: ReadOptions) -> Iterator[Batch]:
-    chunks = text_chunks(path, options.encoding, MAX_FILE_BYTES)
+    return _read(text_chunks(path, options.encoding, MAX_FILE_BYTES), path, options)
+
+
+def read_lines_or_array(path: Path, options: ReadOptions) -> Iterator[Batch]:
+    """Some programs save an array under the name `.jsonl`."""
+    chunks = text_chunks(path, options.encoding)
+    if first := next(chunks, None):
+        read = _read if _ARRAY_START.match(first.lines[0]) else parse_chunks
+        yield from read(chain([first], chunks), path, options)
+
+
+def _read(chunks: Iterator[Chunk], path: Path, options: ReadOptions) -> Iterator[Batch]:
     head: list[Chunk] = []
     filled: list[bytes] = []
     size = 0

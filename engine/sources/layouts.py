@@ -33,7 +33,7 @@ def find_layout(sample: list[Line], delimiters: str, path: Path) -> Layout | Non
     if not (rows := tables[delimiter]):
         return None
     line, cells = _header(rows)
-    first = next(text for _, text in sample if text.strip()).split("\t")
+    first = next(text for _, text in sample if text.strip()).rstrip("\t").split("\t")
     if len(first) == 4 and first[1].startswith(("http://", "https://")):  # MS MARCO's documents
         return Layout("\t", ["id", "url", "title", "text"], 0)
     if not _usual(cells):
@@ -87,13 +87,24 @@ def _header(rows: list[Row]) -> Row:
         if _usual(row[1]) > 1:
             return row
     most = min(width, max(_filled(cells) for _, cells in top))
-    for row in top:
+    for rank, row in enumerate(top):
         cells = row[1]
+        if _groups_columns(cells, rows[rank + 1 : rank + 3]):
+            continue
         if (_usual(cells) and (_filled(cells) > 1 or row is top[0])) or (
             len(cells) >= width and 2 * _filled(cells) > most
         ):
             return row
     return rows[0]
+
+
+def _groups_columns(cells: list[str], below: list[Row]) -> bool:
+    """The upper row of a header of two: it has gaps, over a full row of words, over numbers."""
+    if len(below) < 2 or _usual(cells) or _filled(cells[1:]) == len(cells) - 1:
+        return False
+    (_, names), (_, values) = below
+    are_names = _filled(names) == len(cells) and not re.search(r"\d", "".join(names))
+    return are_names and any(re.fullmatch(r"[-\d.,]+", value) for value in values)
 
 
 def _is_id_and_text(cells: list[str], delimiter: str) -> bool:

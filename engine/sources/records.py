@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 
 from ..documents import Document, id_keys, id_text
@@ -25,15 +26,15 @@ class Lines(Iterable[Line]):
         self.path, self.options, self.position = path, options, 0
 
     def __iter__(self) -> Iterator[Line]:
-        number = 0
+        number = 1
         for chunk in text_chunks(self.path, self.options.encoding):
             self.position = chunk.position
-            for data in b"\n".join([*chunk.lines, b""]).splitlines():
-                number += 1
+            for data in _joined_where_plain(b"\n".join([*chunk.lines, b""]).splitlines()):
                 try:
-                    yield number, as_text(data, self.path, number)
+                    yield from enumerate(as_text(data, self.path, number).split("\n"), number)
                 except InputError as error:
                     self.options.reject(error)
+                number += data.count(b"\n") + 1
 
     def batches(self, documents: Iterable[tuple[int, Document]]) -> Iterator[Batch]:
         """Gathers the documents that are made of these lines."""
@@ -48,6 +49,15 @@ class Lines(Iterable[Line]):
                 yield Batch(held, numbers, self.position)
                 held, numbers, size = [], [], 0
         yield Batch(held, numbers, self.position)
+
+
+def _joined_where_plain(lines: list[bytes]) -> Iterator[bytes]:
+    """Fewer calls to decode. Other lines stay apart, so that a stray byte cannot change their neighbours."""
+    for is_plain, run in groupby(lines, lambda line: line.isascii() and 0 not in line):
+        if is_plain:
+            yield b"\n".join(run)
+        else:
+            yield from run
 
 
 def text_lines(path: Path) -> Iterator[Line]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from ..documents import Document
+from ..documents import ID_KEYS, Document
 from ..errors import InputError
 from .layouts import Layout, Row, find_layout
 from .options import ReadOptions
@@ -16,7 +16,11 @@ from .streams import MAX_RECORD_BYTES, Batch, place, too_large
 
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 1 << 20
-_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
+_WHOLE = re.compile(r"^(\d+)\.0$")
+_DECIMAL_COMMA = re.compile(r"-?(?:\d+|\d{1,3}(?:[.\s]\d{3})+),\d+")
+_THOUSANDS = re.compile(r"-?\d{1,3}(?:,\d{3})+\.\d+")
+_DAY, _MONTH, _YEAR = r"(?P<day>[0-3]\d)", r"(?P<month>0[1-9]|1[0-2])", r"(?P<year>[12]\d{3})"
+_DATES = re.compile(rf"{_DAY}\.{_MONTH}\.{_YEAR}"), re.compile(f"{_YEAR}/{_MONTH}/{_DAY}")
 
 
 def read_csv(path: Path, options: ReadOptions) -> Iterator[Batch]:
@@ -34,7 +38,8 @@ def _read_table(path: Path, options: ReadOptions, delimiters: str) -> Iterator[B
     sample = _sample(lines)
     if layout := find_layout(sample, delimiters, path):
         body = chain((line for line in sample if line[0] > layout.header_line), lines)
-        if layout.delimiter == "\t" and not layout.header_line:  # here a quotation mark is text
+        # In MS MARCO's form a quotation mark is text, unless a spreadsheet has quoted even the ids.
+        if layout.delimiter == "\t" and not layout.header_line and not sample[0][1].startswith('"'):
             rows: Iterable[Row] = ((n, text.split("\t", len(layout.names) - 1)) for n, text in body)
         else:
             rows = _Rows(body, layout, path).read(options.reject)
@@ -111,6 +116,20 @@ def _documents(
             reject(InputError(f"{place(path, line)}: expected {least} columns, found {len(cells)}"))
             continue
         document = {name: cell for name, cell in zip(names, cells, strict=False) if cell and cell != "NaN"}
-        if layout.delimiter == ";":  # which spreadsheets write where the comma is the decimal mark
-            document |= {k: v.replace(",", ".") for k, v in document.items() if _DECIMAL_COMMA.fullmatch(v)}
+        for name, cell in document.items():
+            if len(cell) < 40 and cell[-1].isdecimal():
+                is_id = name.lower() in ID_KEYS
+                document[name] = _WHOLE.sub(r"\1", cell) if is_id else _filterable(cell, layout.delimiter)
         yield line, document
+
+
+def _filterable(cell: str, delimiter: str) -> str:
+    """A number or date in the spelling that filters compare, where it has only one reading."""
+    if delimiter == ";" and _DECIMAL_COMMA.fullmatch(cell):  # semicolons are the sign of such a locale
+        return re.sub(r"[.\s]", "", cell).replace(",", ".")
+    if _THOUSANDS.fullmatch(cell):
+        return cell.replace(",", "")
+    for pattern in _DATES:
+        if date := pattern.fullmatch(cell):
+            return date.expand(r"\g<year>-\g<month>-\g<day>")
+    return cell

@@ -14,7 +14,7 @@ _TITLE_KEY = re.compile(r"^title *[:=](.+)", re.MULTILINE | re.IGNORECASE)
 _FENCED_CODE = re.compile(r"^(```|~~~).*?(^\1|\Z)", re.DOTALL | re.MULTILINE)
 _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t](.+)|^(\S.*)\n=+[ \t]*$", re.MULTILINE)
 _LINK = re.compile(r"!\[[^][]*\]\([^()]*\)|\[([^][]*)\]\([^()]*\)")
-_UNDERLINED = re.compile(r"^(?!\.\. )(?=.*\w)(.+)\n([-=~^*#+`'\"])\2{2,}[ \t]*$", re.MULTILINE)
+_UNDERLINED = re.compile(r"^(?!\.\. )(?=.*\w)(.+)\n([-=~^*#+%_`'\"])\2{2,}[ \t]*$", re.MULTILINE)
 _ROLE = re.compile(r":[\w:]+:(?=`)|`[!~]?")
 
 

@@ -31,6 +31,7 @@ def any_chunk_size(request, monkeypatch):
     "content",
     [
         pytest.param("\n".join(LINES) + "\n", id="clean"),
+        pytest.param("[\n" + ",\n".join(LINES) + "]", id="array"),
         pytest.param("\n".join(LINES), id="no last line feed"),
         pytest.param("\ufeff" + "\r\n".join(LINES) + "\r\n", id="windows"),
         pytest.param("\n \r\n" + "\n\n".join(LINES) + "\n\t\n", id="blank lines"),
@@ -122,11 +123,33 @@ def test_tables_as_people_save_them(tmp_path, any_chunk_size, content):
         ("D1\thttp://a.b\tT\tbody\n", [{"id": "D1", "url": "http://a.b", "title": "T", "text": "body"}]),
         ('id\ttext\n1\t"open\n2\t"b" c\n', [{"id": "1", "text": '"open'}, {"id": "2", "text": '"b" c'}]),
         ("Report\n\nquestion\tanswer\nwhy\tso\n", [{"question": "why", "answer": "so"}]),
+        ('"0"\t"a b"\n', [{"id": "0", "text": "a b"}]),
+        ("0\ta b\t\n", [{"id": "0", "text": "a b"}]),
         ("review\ngood\nbad\n", [{"review": "good"}, {"review": "bad"}]),
     ],
 )
 def test_tab_separated_forms(tmp_path, content, expected):
     assert documents(write(tmp_path / "a.tsv", content)) == expected
+
+
+@pytest.mark.parametrize(
+    ("cell", "stored"),
+    [
+        ("1.234,5", "1234.5"),
+        ("1,234.5", "1234.5"),
+        ("31.01.2024", "2024-01-31"),
+        ("2024/01/31", "2024-01-31"),
+        ("01/02/2024", "01/02/2024"),
+        ("007", "007"),
+    ],
+)
+def test_numbers_and_dates_in_cells(tmp_path, cell, stored):
+    assert documents(write(tmp_path / "a.csv", f"id;x\n7.0;{cell}")) == [{"id": "7", "x": stored}]
+
+
+def test_a_header_of_two_rows(tmp_path):
+    path = write(tmp_path / "a.csv", "Bird,,Seen\nname,colour,count\nkite,red,3\n")
+    assert documents(path) == [{"name": "kite", "colour": "red", "count": "3"}]
 
 
 def test_a_table_is_searched_and_filtered(tmp_path):
