@@ -57,6 +57,7 @@ class State:
     def __init__(self, index: Index | None) -> None:
         self._index = index
         data = index.attachment(_ATTACHMENT) if index is not None else None
+        self._rows: bytes  # the entries, unpacked only if they are needed
         overviews, self._rows = _unpacked(data) if data else ({}, b"")
         # As of the last commit.
         self.sources = {root: Overview(own, _entries(faults)) for root, (own, faults) in overviews.items()}
