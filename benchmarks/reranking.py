@@ -33,7 +33,7 @@ from axiomsearch.engine.arrays import F64
 from axiomsearch.experiments import learn, tune
 from axiomsearch.experiments.learning import cross_validated
 
-from .axioms import THE_24, our_seconds, peer_kwiksort_seconds
+from .axioms import THE_FOUR, our_seconds, peer_kwiksort_seconds
 from .common import hardware, table
 from .judged import LANGUAGES, NINE, Collection, built_in_weights, spaced
 
@@ -128,8 +128,8 @@ def reranked(label: str, axiom: Axiom, depth: int, is_sampled: bool = False) -> 
 
 def lexical_rows() -> Iterator[Row]:
     yield from (built_in(), fitted(), searched("bm25", "rm3"), tuned())
-    vote = Vote(*(CLASSIC[name]() for name in THE_24))
-    yield reranked(f"Vote of 24 classic axioms, depth {SHALLOW}", vote, SHALLOW)
+    vote = Vote(*(CLASSIC[name]() for name in THE_FOUR))
+    yield reranked(f"Vote of four classic axioms, depth {SHALLOW}", vote, SHALLOW)
     yield reranked("Shipped weights", DEFAULT_AXIOMS, DEFAULT_DEPTH)
     yield searched("bm25", "rm3", reranks=True)
     yield from (searched(scorer, reranks=reranks) for scorer in ("ql", "bm25+") for reranks in (False, True))
