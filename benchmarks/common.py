@@ -48,9 +48,12 @@ def _processor() -> str:
     return next(names, platform.processor() or platform.machine())
 
 
-def hardware(packages: Iterable[str] = ()) -> str:
+def hardware(packages: Iterable[str | None] = ()) -> str:
     """One line on the machine, and on the versions of these distributions."""
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    software = [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in packages)]
+    software = [
+        f"Python {platform.python_version()}",
+        *(f"{name} {version(name)}" for name in packages if name),
+    ]
     return f"{_processor()}, {cores} cores, {memory:.0f} GiB, {platform.system()}; {', '.join(software)}."

@@ -32,7 +32,7 @@ class Engine(Protocol):
 
 class Entry(NamedTuple):
     module: str
-    distribution: str
+    distribution: str | None
     holds: str
     threads: tuple[int, ...]  # the settings to try when indexing
 
@@ -42,6 +42,7 @@ ENGINES = {
     "tantivy": Entry(".peers.tantivy", "tantivy", "positions, text", (1, 2)),
     "bm25s": Entry(".peers.bm25s", "bm25s", "scores only", (1,)),
     "pisa": Entry(".peers.pisa", "pyterrier-pisa", "counts, working files", (2,)),
+    "lucene": Entry(".peers.lucene", None, "positions, text", (1,)),
 }
 
 

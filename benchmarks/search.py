@@ -3,6 +3,7 @@
 import shutil
 import statistics
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -61,23 +62,39 @@ def report(cells: dict[str, dict[str, Timing]], engines: tuple[str, ...]) -> str
     return table(["µs a query", *engines, "fastest peer / ours"], rows)
 
 
+def query_sets(files: tuple[Path, ...], half: str) -> dict[str, list[str]]:
+    return {file.stem: list(read_topics(file).values())[HALVES[half]] for file in files}
+
+
+def corpus_options(command: Callable[..., None]) -> Callable[..., None]:
+    file = click.Path(exists=True, dir_okay=False, path_type=Path)
+    for option in (
+        click.option("--work", type=click.Path(path_type=Path), help="Keep the indexes here between runs."),
+        click.option(
+            "--half", type=click.Choice(list(HALVES)), default="all", help="Tune: odd lines; report: even."
+        ),
+        click.option(
+            "--queries",
+            "query_files",
+            type=file,
+            multiple=True,
+            default=[SHARED / "bench" / "queries" / f"{name}.tsv" for name in QUERY_SETS],
+            show_default="the four sets in ../shared/bench/queries",
+            help="A file of topics.",
+        ),
+        click.argument("corpus", type=file),
+    ):
+        command = option(command)
+    return command
+
+
 @click.command(help=__doc__, context_settings={"show_default": True})
-@click.argument("corpus", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@corpus_options
 @click.option("--engine", "engines", type=click.Choice(list(ENGINES)), multiple=True, default=list(ENGINES))
-@click.option(
-    "--queries",
-    "query_files",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    multiple=True,
-    default=[SHARED / "bench" / "queries" / f"{name}.tsv" for name in QUERY_SETS],
-    show_default="the four sets in ../shared/bench/queries",
-    help="A file of topics.",
-)
 @click.option("-k", "depths", type=click.IntRange(1), multiple=True, default=[10, 1000])
-@click.option("--half", type=click.Choice(list(HALVES)), default="all", help="Tune: odd lines; report: even.")
 @click.option("--repeats", type=click.IntRange(1), default=3, help="The best of this many runs counts.")
-@click.option("--work", type=click.Path(path_type=Path), help="Keep the indexes here between runs.")
 @click.option("--reuse-ours", is_flag=True, help="Use our index in --work too, rather than build it anew.")
+@click.option("--chart", type=click.Path(path_type=Path), help="Draw the table into this file.")
 def main(
     corpus: Path,
     engines: tuple[str, ...],
@@ -87,19 +104,26 @@ def main(
     repeats: int,
     work: Path | None,
     reuse_ours: bool,
+    chart: Path | None,
 ) -> None:
     cells: dict[str, dict[str, Timing]] = {}
     with tempfile.TemporaryDirectory() as scratch:
         folders = {e: prepare(e, corpus, work or Path(scratch), reuse_ours or e != OURS) for e in engines}
         searches = {name: load(name).searches(folder) for name, folder in folders.items()}
-        for file in query_files:
-            queries = list(read_topics(file).values())[HALVES[half]]
+        for label, queries in query_sets(query_files, half).items():
             for k in depths:
-                cell = f"{file.stem}, k={k}"
+                cell = f"{label}, k={k}"
                 cells[cell] = times = {name: fastest(searches[name], queries, k, repeats) for name in engines}
                 shown = (f"{name} {micros:.1f} ({how})" for name, (micros, how) in times.items())
                 click.echo(f"{cell}: {', '.join(shown)}", err=True)
     click.echo(report(cells, engines))
+    if chart:
+        from .chart import draw
+
+        micros = {
+            cell: {name: timing.micros for name, timing in times.items()} for cell, times in cells.items()
+        }
+        draw(micros, f"Batch search on {corpus.stem}, one thread (lower is better; our time is below)", chart)
     click.echo(f"\n{corpus.name}, queries: {half}, one thread, best of {repeats} warm runs.")
     click.echo("Only PISA's time includes looking up the ids of the hits.")
     click.echo(hardware(ENGINES[name].distribution for name in engines))

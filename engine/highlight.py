@@ -1,12 +1,13 @@
 """Where a query's terms stand in a text, and the stretch of it that shows them best."""
 
-from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from .analysis import Analyzer
-from .query import Query
+from .analysis.standard import is_code
+from .arrays import I64, owners
+from .statistics import Statistics
 
 Span = tuple[int, int]
 
@@ -24,7 +25,7 @@ class TextMatches(NamedTuple):
 
     starts: list[int]
     ends: list[int]
-    terms: list[str]
+    terms: list[int]
 
     def spans(self) -> list[Span]:
         """Overlapping tokens, such as a code and its parts, become one span."""
@@ -37,21 +38,41 @@ class TextMatches(NamedTuple):
         return merged
 
 
-def find_matches(text: str, query: Query, analyzer: Analyzer) -> TextMatches:
-    analysis, wanted = analyzer.analyze([text]), query.term_weights()
-    tokens = np.flatnonzero(np.array([term in wanted for term in analysis.terms], np.bool_)[analysis.forms])
-    starts, ends = analysis.characters
-    tokens = tokens[np.argsort(starts[tokens], kind="stable")]
-    terms = [analysis.terms[form] for form in analysis.forms[tokens].tolist()]
-    return TextMatches(starts[tokens].tolist(), ends[tokens].tolist(), terms)
+NO_MATCHES = TextMatches([], [], [])
+
+
+def find_matches(statistics: Statistics, docs: I64, texts: list[str], terms: list[str]) -> list[TextMatches]:
+    """The matches in `texts`, which are each document's fields in turn.
+
+    The index knows at which positions the terms stand, so the texts are only cut up, not stemmed.
+    """
+    found, field_ends = statistics.occurrences(docs, terms), statistics.field_sizes(docs).ends
+    rows, columns = np.divmod(owners(found.starts), max(len(terms), 1))
+    is_earlier = field_ends[rows] <= found.positions[:, None]
+    holders = rows * len(statistics.fields) + is_earlier.sum(axis=1)
+    positions = found.positions - (field_ends[rows] * is_earlier).max(axis=1, initial=0)
+
+    scan = statistics.analyzer.scan([text.encode(errors="replace") for text in texts])
+    tokens = scan.tokens_at(
+        holders, positions, np.array([is_code(term) for term in terms], np.bool_)[columns]
+    )
+    starts, ends = scan.characters(holders, tokens)
+    order = np.lexsort((starts, holders))
+    cuts = holders[order].searchsorted(np.arange(len(texts) + 1)).tolist()
+    ordered = starts[order].tolist(), ends[order].tolist(), columns[order].tolist()
+    return [
+        TextMatches(*(values[a:b] for values in ordered)) if a < b else NO_MATCHES for a, b in pairwise(cuts)
+    ]
 
 
 def _best_window(matches: TextMatches, width: int) -> tuple[tuple[int, int], Span]:
     """The stretch with the most distinct terms, then the most matches, and these two counts."""
+    if matches.terms and max(matches.ends) - matches.starts[0] <= width:
+        return (len(set(matches.terms)), len(matches.terms)), (matches.starts[0], max(matches.ends))
     best, first = ((0, 0), (0, 0)), 0
-    inside: Counter[str] = Counter()
+    inside: dict[int, int] = {}
     for last, term in enumerate(matches.terms):
-        inside[term] += 1
+        inside[term] = inside.get(term, 0) + 1
         while first < last and matches.ends[last] - matches.starts[first] > width:
             inside[matches.terms[first]] -= 1
             if not inside[matches.terms[first]]:
@@ -73,16 +94,19 @@ def _widened(text: str, core: Span, width: int) -> Span:
     return start, end
 
 
-def best_snippet(texts: dict[str, str], query: Query, analyzer: Analyzer, width: int) -> Snippet:
-    if not texts:
+def best_snippet(fields: dict[str, tuple[str, TextMatches]], width: int) -> Snippet:
+    """From the field with the best window, or else the longest. A title is shown apart, so it comes last."""
+    best: tuple[tuple[bool, tuple[int, int], int], str, Span] | None = None
+    for name, (text, matches) in fields.items():
+        counts, core = _best_window(matches, width)
+        merit = bool(text) and name.lower() != "title", counts, len(text)
+        if best is None or merit > best[0]:
+            best = merit, name, core
+    if best is None:
         return Snippet("", "", [], False, False)
-    matches = {name: find_matches(text, query, analyzer) for name, text in texts.items()}
-    windows = {name: _best_window(found, width) for name, found in matches.items()}
-    name = max(texts, key=lambda name: (windows[name][0], len(texts[name])))
-    start, end = _widened(texts[name], windows[name][1], width)
+    text, matches = fields[best[1]]
+    start, end = _widened(text, best[2], width)
     spans = [
-        (max(a, start) - start, min(b, end) - start)
-        for a, b in matches[name].spans()
-        if a < end and b > start
+        (max(a, start) - start, min(b, end) - start) for a, b in matches.spans() if a < end and b > start
     ]
-    return Snippet(name, texts[name][start:end], spans, start > 0, end < len(texts[name]))
+    return Snippet(best[1], text[start:end], spans, start > 0, end < len(text))

@@ -8,16 +8,18 @@ from numpy.typing import NDArray
 
 from .arrays import I64
 from .documents import Document, field_text
-from .highlight import Snippet, Span, best_snippet, find_matches
+from .highlight import Snippet, Span, TextMatches, best_snippet, find_matches
 from .query import Query
 from .scoring import Scorer
 from .statistics import Statistics
+
+_PAGE = 10
 
 
 class Hits(Sequence["Hit"]):
     """Documents of one collection, best first. Ids and stored documents are read when first used."""
 
-    __slots__ = ("_documents", "_ids", "_query", "docs", "scorer", "scores", "statistics")
+    __slots__ = ("_ids", "_pages", "_query", "docs", "scorer", "scores", "statistics")
 
     def __init__(
         self,
@@ -33,7 +35,7 @@ class Hits(Sequence["Hit"]):
         self.scores = scores
         self._query = query
         self._ids: list[str] | None = None
-        self._documents: list[Document] | None = None
+        self._pages: dict[int, _Page] | None = None
 
     @property
     def query(self) -> Query:
@@ -49,9 +51,15 @@ class Hits(Sequence["Hit"]):
 
     @property
     def documents(self) -> list[Document]:
-        if self._documents is None:
-            self._documents = self.statistics.documents(self.docs)
-        return self._documents
+        return [document for rank in range(0, len(self), _PAGE) for document in self._page(rank).documents]
+
+    def _page(self, rank: int) -> "_Page":
+        if self._pages is None:
+            self._pages = {}
+        first = rank - rank % _PAGE
+        if first not in self._pages:
+            self._pages[first] = _Page(self, first)
+        return self._pages[first]
 
     def take(self, ranks: I64 | slice, scores: NDArray[np.floating[Any]] | None = None) -> "Hits":
         """The hits at these ranks, in that order, with their own scores or with new ones."""
@@ -80,13 +88,40 @@ class Hits(Sequence["Hit"]):
         return f"Hits({shown}{f', and {len(self) - 5} more' if len(self) > 5 else ''})"
 
 
+class _Page:
+    """Neighbouring hits. They are usually shown together, and reading them together is much cheaper."""
+
+    def __init__(self, hits: Hits, first: int) -> None:
+        self._statistics, self._query, self._docs = (
+            hits.statistics,
+            hits._query,
+            hits.docs[first : first + _PAGE],
+        )
+        self.documents = hits.statistics.documents(self._docs)
+        self._fields = [
+            [field_text(document, name) for name in hits.statistics.fields] for document in self.documents
+        ]
+        self._matches: list[TextMatches] | None = None
+
+    def fields(self, row: int) -> dict[str, tuple[str, TextMatches]]:
+        names = self._statistics.fields
+        if self._matches is None:
+            analyzer, texts = self._statistics.analyzer, [text for texts in self._fields for text in texts]
+            terms = (
+                analyzer.terms(self._query) if isinstance(self._query, str) else self._query.term_weights()
+            )
+            self._matches = find_matches(self._statistics, self._docs, texts, list(dict.fromkeys(terms)))
+        return dict(
+            zip(names, zip(self._fields[row], self._matches[row * len(names) :], strict=False), strict=True)
+        )
+
+
 class Hit:
-    __slots__ = ("_document", "_hits", "_rank")
+    __slots__ = ("_hits", "_rank")
 
     def __init__(self, hits: Hits, rank: int) -> None:
         self._hits = hits
         self._rank = rank
-        self._document: Document | None = None
 
     @property
     def id(self) -> str:
@@ -98,25 +133,18 @@ class Hit:
 
     @property
     def document(self) -> Document:
-        if self._document is None:
-            (self._document,) = self._hits.statistics.documents(self._hits.docs[self._rank : self._rank + 1])
-        return self._document
+        return self._hits._page(self._rank).documents[self._rank % _PAGE]
+
+    def _fields(self) -> dict[str, tuple[str, TextMatches]]:
+        return self._hits._page(self._rank).fields(self._rank % _PAGE)
 
     def highlights(self) -> dict[str, list[Span]]:
         """For each field that matches, where the query's terms stand in its text, in characters."""
-        statistics, query = self._hits.statistics, self._hits.query
-        found = {
-            name: find_matches(field_text(self.document, name), query, statistics.analyzer).spans()
-            for name in statistics.fields
-        }
-        return {name: spans for name, spans in found.items() if spans}
+        return {name: matches.spans() for name, (_, matches) in self._fields().items() if matches.starts}
 
     def snippet(self, width: int = 200) -> Snippet:
         """The stretch of about `width` characters that shows the most of the query, title aside."""
-        statistics = self._hits.statistics
-        texts = {name: text for name in statistics.fields if (text := field_text(self.document, name))}
-        body = {name: text for name, text in texts.items() if name.lower() != "title"}
-        return best_snippet(body or texts, self._hits.query, statistics.analyzer, width)
+        return best_snippet(self._fields(), width)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Hit) and (self.id, self.score) == (other.id, other.score)

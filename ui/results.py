@@ -13,7 +13,7 @@ import click
 
 from axiomsearch.engine import Hit, Hits, Statistics
 from axiomsearch.engine.documents import field_text, field_value
-from axiomsearch.engine.highlight import Snippet, find_matches
+from axiomsearch.engine.highlight import Snippet
 from axiomsearch.engine.search.explain import Explanation
 
 from .terminal import counted, flowing, visible
@@ -143,8 +143,8 @@ def _title(hit: Hit, hits: Hits) -> Snippet | None:
     name = next((name for name in hit.document if str(name).lower() == "title"), None)
     if name is None or not (text := field_text(hit.document, name)):
         return None
-    shown, statistics = text[:_TITLE_CHARACTERS], hits.statistics
-    spans = find_matches(shown, hits.query, statistics.analyzer).spans() if name in statistics.fields else []
+    shown = text[:_TITLE_CHARACTERS]
+    spans = [(a, min(b, len(shown))) for a, b in hit.highlights().get(name, []) if a < len(shown)]
     return Snippet(name, shown, spans, False, shown != text)
 
 

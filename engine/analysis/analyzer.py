@@ -48,6 +48,21 @@ class Scan(NamedTuple):
         np.less(self.spans.starts[1:], self.spans.starts[:-1], out=stacked[1:])
         return stacked
 
+    def tokens_at(self, texts: I64, positions: I64, wants_code: Bool) -> I64:
+        """The token at each of these positions of these texts."""
+        stacked = np.append(self.stacked, False)
+        unstacked = np.flatnonzero(~stacked)
+        tokens = unstacked[unstacked.searchsorted(self.firsts[texts]) + positions]
+        tokens += wants_code & stacked[tokens + 1]
+        return tokens
+
+    def characters(self, texts: I64, tokens: I64 | slice) -> tuple[I64, I64]:
+        """Where these tokens start and end in their own texts, in characters."""
+        continuations = np.flatnonzero(self.spans.text & 0xC0 == 0x80)
+        places = self.bounds[texts], self.spans.starts[tokens], self.spans.ends[tokens]
+        origins, starts, ends = (at - continuations.searchsorted(at) for at in places)
+        return starts - origins, ends - origins
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -72,10 +87,7 @@ class Analysis:
     @cached_property
     def characters(self) -> tuple[I64, I64]:
         """Where each token starts and ends in its own text, in characters."""
-        text, starts, ends = self.scan.spans
-        before = offsets(text & 0xC0 != 0x80)
-        origins = before[self.scan.bounds[owners(self.firsts)]]
-        return before[starts] - origins, before[ends] - origins
+        return self.scan.characters(owners(self.firsts), slice(None))
 
 
 @dataclass(frozen=True, repr=False)

@@ -46,6 +46,11 @@ def _classify(character: str) -> int:
     return LETTER
 
 
+def is_code(term: str) -> bool:
+    """Of the two terms that share a position, whether this is the whole code and not its last part."""
+    return "-" in term or "_" in term
+
+
 STANDARD_CLASSES = Classes(_classify)
 WHITESPACE_CLASSES = Classes(lambda character: character.isspace() or character == "\0")
 

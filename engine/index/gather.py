@@ -1,12 +1,13 @@
 """Kernels that read what a segment holds about given terms and documents."""
 
-from ..arrays import I64, U8
+from ..arrays import I32, I64, U8
 from ..jit import Table, kernel, step
 from ..strings import Strings, find_slot
 from .layout import (
     CODE_SHIFT,
     OFFSET_MASK,
     Dictionary,
+    Entries,
     Positions,
     Runs,
     Vectors,
@@ -54,15 +55,26 @@ def _find_posting(runs: Runs, term: int, window: int, doc: int) -> int:
     return posting if runs.postings[posting] & OFFSET_MASK == offset else -1
 
 
+@step
+def _window_of(window_docs: I32, doc: int) -> int:
+    window, size = 0, len(window_docs) - 1
+    while size > 1:
+        half = size >> 1
+        window += half * (window_docs[window + half] <= doc)
+        size -= half
+    return window
+
+
 @kernel
-def find_matches(runs: Runs, positions: Positions, docs: I64, windows: I64, terms: I64, cells: I64) -> None:
+def find_matches(runs: Runs, positions: Positions, docs: I64, terms: I64, cells: I64) -> None:
     """For each document and term, three numbers: its count, and its positions' start and width."""
-    for column in range(len(terms)):
-        for row in range(len(docs) if terms[column] >= 0 else 0):
-            posting = _find_posting(runs, terms[column], windows[row], docs[row])
+    for row in range(len(docs)):
+        window = _window_of(runs.window_docs, docs[row])
+        codes = runs.window_codes[window]
+        for column in range(len(terms)):
+            posting = _find_posting(runs, terms[column], window, docs[row]) if terms[column] >= 0 else -1
             if posting >= 0:
-                codes, cell = runs.window_codes[windows[row]], 3 * (row * len(terms) + column)
-                code = codes + (runs.postings[posting] >> CODE_SHIFT)
+                code, cell = codes + (runs.postings[posting] >> CODE_SHIFT), 3 * (row * len(terms) + column)
                 cells[cell] = positions.code_tf[code]
                 cells[cell + 1] = positions_start(positions, runs.postings, codes, posting)
                 cells[cell + 2] = positions.code_width[code]
@@ -75,6 +87,18 @@ def read_positions(positions: Positions, cells: I64, starts: I64, out: I64) -> N
         at, width = cells[3 * cell + 1], cells[3 * cell + 2]
         for i in range(cells[3 * cell]):
             out[starts[cell] + i] = read_position(positions.position_data, at + i * width, width)
+
+
+@kernel
+def read_field_sizes(entries: Entries, docs: I64, fields: I64, lengths: I64, ends: I64) -> None:
+    """Fill two zeroed matrices with a row for each document. `fields` gives each field's column."""
+    width = len(lengths) // max(len(docs), 1)
+    for row in range(len(docs)):
+        for entry in range(entries.doc_entries[docs[row]], entries.doc_entries[docs[row] + 1]):
+            cell = row * width + fields[entries.entry_fields[entry]]
+            lengths[cell], ends[cell] = entries.entry_lengths[entry], entries.entry_ends[entry]
+        for cell in range(row * width + 1, (row + 1) * width):
+            ends[cell] = max(ends[cell], ends[cell - 1])
 
 
 @step

@@ -12,7 +12,7 @@ from ..jit import kernel, step
 from .layout import CODE_SHIFT, MARK_BITS, MAX_CODES, OFFSET_MASK
 
 # The columns of a code. PARENT is the previous link plus one; TF adds up the whole chain.
-PARENT, FIELD, FIELD_TF, FIELD_LENGTH, LENGTH, WIDTH, TF = range(7)
+PARENT, FIELD, FIELD_TF, FIELD_LENGTH, LENGTH, WIDTH, TF, USES = range(8)
 CODE_COLUMNS = 8
 # The columns of a term's tally. After counting, POSTINGS and BYTES become write cursors.
 LAST, POSTINGS, BYTES, OCCURRENCES = range(4)
@@ -190,9 +190,16 @@ def transpose(
             row, doc = (postings[posting] >> CODE_SHIFT) * CODE_COLUMNS, postings[posting] & OFFSET_MASK
             cells[next_cell[doc]] = run_terms[run] << 32 | codes[row + TF]
             next_cell[doc] += 1
+            codes[row + USES] += 1
             if posting & ((1 << MARK_BITS) - 1) == 0:
                 marks[posting >> MARK_BITS] = at
             at += codes[row + TF] * codes[row + WIDTH]
+
+
+@kernel
+def renumber(postings: U32, codes: I32) -> None:
+    for i in range(len(postings)):
+        postings[i] = codes[postings[i] >> CODE_SHIFT] << CODE_SHIFT | postings[i] & OFFSET_MASK
 
 
 @step

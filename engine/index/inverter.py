@@ -46,6 +46,7 @@ class Inverter:
         self._parts: dict[str, list[NDArray[Any]]] = defaultdict(list)
         self._sizes: dict[str, int] = defaultdict(int)
         self._book: CodeBook | None = None
+        self._first_window = 0  # of those that use the book
 
     def _keep(self, **arrays: NDArray[Any]) -> None:
         for name, array in arrays.items():
@@ -84,10 +85,19 @@ class Inverter:
         return self._book
 
     def _close_book(self) -> None:
-        if self._book is not None:
-            rows = self._book.rows.reshape(-1, CODE_COLUMNS)[: self._book.size[0]]
-            self._keep(**{name: rows[:, column].copy() for name, column in _CODE_SECTIONS.items()})
-            self._book = None
+        """Number the codes by use, so that a scorer's table has its busy entries in few cache lines."""
+        if self._book is None:
+            return
+        rows = self._book.rows.reshape(-1, CODE_COLUMNS)[: self._book.size[0]]
+        order = np.argsort(-rows[:, invert.USES], kind="stable")
+        numbers = np.empty(len(order), np.int32)
+        numbers[order] = np.arange(len(order))
+        for postings in self._parts["postings"][self._first_window :]:
+            invert.renumber.sized(len(postings) / 2)(postings, numbers)
+        rows = rows[order]
+        rows[:, invert.PARENT] = np.append(0, numbers + 1)[rows[:, invert.PARENT]]
+        self._keep(**{name: rows[:, column].copy() for name, column in _CODE_SECTIONS.items()})
+        self._book, self._first_window = None, len(self.windows)
 
     def _add_window(self, text: Tokens, sizes: Sizes, terms: I32, first: int) -> int:
         """Returns the first document that did not fit."""

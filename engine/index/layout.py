@@ -44,6 +44,15 @@ class Positions(NamedTuple):
     code_width: U8  # bytes for each position
 
 
+class Entries(NamedTuple):
+    """An entry is a field of a document that has tokens."""
+
+    doc_entries: I32
+    entry_fields: U16
+    entry_lengths: I32
+    entry_ends: I32
+
+
 class Vectors(NamedTuple):
     vector_starts: I32
     vector_data: U8

@@ -38,12 +38,12 @@ class Deletions:
     def plus(self, segment: Segment, docs: I64) -> "Deletions":
         """With these documents too, which must be distinct and live."""
         starts, terms, counts = segment.vectors(docs)
-        _, fields, lengths, _ = segment.entries(docs)
+        lengths = segment.field_sizes(docs, np.arange(len(segment.fields)), len(segment.fields))[0]
         all_terms, places = np.unique(np.append(self.terms, terms), return_inverse=True)
         return Deletions(
             self.docs | to_bitmap(docs),
             self.nonempty + int(np.count_nonzero(np.diff(starts))),
-            self.field_lengths + np.bincount(fields, lengths, len(segment.fields)).astype(np.int64),
+            self.field_lengths + lengths.sum(axis=0),
             all_terms,
             np.bincount(places, np.append(self.df, np.ones_like(terms))).astype(np.int64),
             np.bincount(places, np.append(self.cf, counts)).astype(np.int64),

@@ -7,13 +7,13 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from ..arrays import I64, offsets, ranges
+from ..arrays import I64, offsets
 from ..jit import prefers_interpreter
 from ..jit.kernel import Kernel
 from ..strings import Spans, Strings, find_all
 from . import gather
 from .container import Container
-from .layout import CODE_SHIFT, OFFSET_MASK, Positions, Runs, Vectors
+from .layout import CODE_SHIFT, OFFSET_MASK, Entries, Positions, Runs, Vectors
 from .store import Store, decompress
 
 _BYTES_PER_MICROSECOND = 50_000  # a tenth of the file, verified at 5 GB/s
@@ -60,11 +60,6 @@ class Segment:
     def column(self, name: str, index: I64) -> I64:
         return cast(I64, self.file[name][index].astype(np.int64))
 
-    def _pieces(self, name: str, index: I64) -> tuple[I64, I64]:
-        """The starts and sizes of these pieces, of those that the section `name` delimits."""
-        starts = self.column(name, index)
-        return starts, self.column(name, index + 1) - starts
-
     @cached_property
     def store(self) -> Store:
         return Store(self.file)
@@ -91,14 +86,11 @@ class Segment:
         """The words as they are before stemming, each after a line break. Some come more than once."""
         return decompress(self.file["words"].whole()).decode()
 
-    def entries(self, docs: I64) -> tuple[I64, I64, I64, I64]:
-        """For each field with tokens in `docs`: its row there, the field, its length and its end."""
-        starts, sizes = self._pieces("doc_entries", docs)
-        entries = ranges(starts, sizes)
-        fields, lengths, ends = (
-            self.column(f"entry_{name}", entries) for name in ("fields", "lengths", "ends")
-        )
-        return np.repeat(np.arange(len(docs)), sizes), fields, lengths, ends
+    def field_sizes(self, docs: I64, columns: I64, width: int) -> I64:
+        """Lengths, then ends, each as documents × `width`. `columns` places each of our fields."""
+        sizes = np.zeros((2, len(docs), width), np.int64)
+        self.run(gather.read_field_sizes, 10 * sizes.size, [Entries], docs, columns, sizes[0], sizes[1])
+        return sizes
 
     def postings(self, term: int) -> tuple[I64, I64, I64]:
         """The documents that hold a term, their codes, and the first code of the book of each."""
@@ -115,8 +107,7 @@ class Segment:
     def find_matches(self, docs: I64, terms: I64) -> I64:
         """Documents × terms × (count, where its positions start, their width)."""
         cells = np.zeros((len(docs), len(terms), 3), np.int64)
-        windows = self.file["window_docs"].whole().searchsorted(docs, "right") - 1
-        self.run(gather.find_matches, 15 * cells.size, [Runs, Positions], docs, windows, terms, cells)
+        self.run(gather.find_matches, 15 * cells.size, [Runs, Positions], docs, terms, cells)
         return cells
 
     def read_positions(self, cells: I64, starts: I64, out: I64) -> None:

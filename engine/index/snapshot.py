@@ -74,12 +74,12 @@ class Snapshot(Statistics):
         return self.look_up(terms)[1]
 
     def field_sizes(self, docs: I64) -> FieldSizes:
-        all_lengths, all_ends = np.zeros((2, len(docs), len(self.fields)), np.int64)
+        sizes = np.zeros((2, len(docs), len(self.fields)), np.int64)
         for home, rows, local in self.split(docs):
-            owners, fields, lengths, ends = self.parts[home].segment.entries(local)
-            cells = np.arange(len(docs))[rows][owners], self.field_numbers[home][fields]
-            all_lengths[cells], all_ends[cells] = lengths, ends
-        return FieldSizes(all_lengths, np.maximum.accumulate(all_ends, axis=1))
+            sizes[:, rows] = self.parts[home].segment.field_sizes(
+                local, self.field_numbers[home], len(self.fields)
+            )
+        return FieldSizes(sizes[0], sizes[1])
 
     @cached_property
     def all_lengths(self) -> I64:

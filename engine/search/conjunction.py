@@ -6,12 +6,12 @@ scored as MaxScore scores them, and positions are read only for one that would e
 
 from typing import NamedTuple
 
-from ..arrays import I32, I64, U8, U16
-from ..index.layout import CODE_SHIFT, OFFSET_MASK, Positions, positions_start, seek
+from ..arrays import I64, U8
+from ..index.layout import CODE_SHIFT, OFFSET_MASK, Entries, Positions, positions_start, seek
 from ..jit import Table, step
 from ..jit.primitives import single
 from .maxscore import Candidates, add_probed, take_alone
-from .phrases import COUNT, ROW, SLOT, START, WIDTH, Entries, holds_phrase
+from .phrases import COUNT, ROW, SLOT, START, WIDTH, holds_phrase
 from .plan import Terms, Window, posting_in_bitmap
 from .topk import Pool, offer
 
@@ -20,17 +20,8 @@ FIRST, END, SLOP, FIELD = range(4)
 PHRASE = 4
 
 
-class Proximity(NamedTuple):
-    """A segment's `Positions` and `Entries`, and the index's number for each of its fields."""
-
-    position_marks: I32
-    position_data: U8
-    code_tf: I32
-    code_width: U8
-    doc_entries: I32
-    entry_fields: U16
-    entry_ends: I32
-    fields: I64
+class FieldNumbers(NamedTuple):
+    numbers: I64  # the index's number for each of a segment's fields
 
 
 class Requirements(NamedTuple):
@@ -40,7 +31,9 @@ class Requirements(NamedTuple):
     row_phrases: I64  # for each row and one more: how many phrases the queries before it have
     phrases: I64
     slots: I64
-    segments: Table[Proximity]
+    positions: Table[Positions]  # these three for each segment, if there are phrases
+    entries: Table[Entries]
+    fields: Table[FieldNumbers]
 
 
 @step
@@ -82,21 +75,22 @@ def _holds_phrases(
     window: Window, terms: Terms, places: I64, needs: Requirements, phrases: I64, offset: int
 ) -> bool:
     for phrase in range(0, len(phrases), PHRASE):
-        marks, data, code_tf, code_width, doc_entries, entry_fields, entry_ends, fields = needs.segments[
-            window.segment
-        ]
-        slots = needs.slots[phrases[phrase + FIRST] : phrases[phrase + END]]
+        positions, slots = (
+            needs.positions[window.segment],
+            needs.slots[phrases[phrase + FIRST] : phrases[phrase + END]],
+        )
         for slot in range(0, len(slots), SLOT):
             posting = _find(window, terms, places[slots[slot + ROW]], offset)
             code = window.codes + (window.postings[posting] >> CODE_SHIFT)
-            slots[slot + COUNT], slots[slot + WIDTH] = code_tf[code], code_width[code]
-            slots[slot + START] = positions_start(
-                Positions(marks, data, code_tf, code_width), window.postings, window.codes, posting
-            )
-        entries, doc = Entries(doc_entries, entry_fields, entry_ends), window.first - window.base + offset
-        if not holds_phrase(
-            data, entries, fields, doc, slots, phrases[phrase + SLOP], phrases[phrase + FIELD]
-        ):
+            slots[slot + COUNT], slots[slot + WIDTH] = positions.code_tf[code], positions.code_width[code]
+            slots[slot + START] = positions_start(positions, window.postings, window.codes, posting)
+        entries, fields = needs.entries[window.segment], needs.fields[window.segment].numbers
+        doc, slop, field = (
+            window.first - window.base + offset,
+            phrases[phrase + SLOP],
+            phrases[phrase + FIELD],
+        )
+        if not holds_phrase(positions.position_data, entries, fields, doc, slots, slop, field):
             return False
     return True
 

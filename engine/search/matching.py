@@ -7,10 +7,10 @@ from pyroaring import BitMap
 
 from ..arrays import Bool
 from ..conditions import AllOf, AnyOf, Condition, Not, Phrase
-from ..index.layout import Positions
+from ..index.layout import Entries, Positions
 from ..index.part import to_bitmap, to_numbers
 from ..index.snapshot import Snapshot
-from .phrases import ANY_FIELD, Entries, find_phrase, slots_of
+from .phrases import ANY_FIELD, find_phrase, slots_of
 
 _CHUNK_CELLS = 1 << 20  # documents × terms that are located at a time
 

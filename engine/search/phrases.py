@@ -1,10 +1,8 @@
 """Whether a document holds a phrase, from the positions of its terms."""
 
-from typing import NamedTuple
-
-from ..arrays import I32, I64, U8, U16
+from ..arrays import I64, U8
 from ..conditions import Phrase
-from ..index.layout import Positions, read_position
+from ..index.layout import Entries, Positions, read_position
 from ..jit import kernel, step
 
 # The columns of a slot, one place in a phrase. ROW is its term. TWIN is the previous slot with the same
@@ -14,12 +12,6 @@ SLOT = 8
 
 ANY_FIELD = -1
 _FAR = 1 << 40
-
-
-class Entries(NamedTuple):
-    doc_entries: I32
-    entry_fields: U16
-    entry_ends: I32
 
 
 def slots_of(phrase: Phrase, rows: dict[str, int]) -> list[int]:

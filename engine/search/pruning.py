@@ -2,23 +2,24 @@
 
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from ..arrays import F32, I64, U8
-from ..index.layout import Positions
+from ..index.layout import Entries, Positions
 from ..index.snapshot import Snapshot
 from ..jit import Table
 from ..scoring import Scorer
 from . import driver
 from .batch import Needs
-from .conjunction import Proximity, Requirements
-from .phrases import Entries
+from .conjunction import FieldNumbers, Requirements
 from .plan import Lists, Queries
 from .prepared import ScorerTables, lists_of, scorer_tables, scratch_for
 
 Ranked = list[tuple[I64, F32]]
 
+_NO_ROWS: Table[Any] = Table([])
 _KEPT_SCORERS = 8
 _HITS_PER_CALL = 1 << 20  # bounds the buffers of one kernel call
 _SHARES_PER_THREAD = 16  # queries differ widely in cost
@@ -34,10 +35,12 @@ class Pruner:
         return Table(lists_of(part.segment) for part in self._snapshot.parts)
 
     @cached_property
-    def _proximities(self) -> Table[Proximity]:
-        return Table(
-            Proximity(*part.segment.sections(Positions), *part.segment.sections(Entries), fields)
-            for part, fields in zip(self._snapshot.parts, self._snapshot.field_numbers, strict=True)
+    def _for_phrases(self) -> tuple[Table[Positions], Table[Entries], Table[FieldNumbers]]:
+        segments = [part.segment for part in self._snapshot.parts]
+        return (
+            Table(segment.sections(Positions) for segment in segments),
+            Table(segment.sections(Entries) for segment in segments),
+            Table(map(FieldNumbers, self._snapshot.field_numbers)),
         )
 
     def scope(self, scorer: Scorer, allowed: U8) -> driver.Scope:
@@ -74,8 +77,8 @@ class Pruner:
         docs, scores = np.empty(room, np.int64), np.empty(room, np.float32)
         arguments = scope, queries, scratch_for(len(queries.df), k), k, driver.Results(ends, docs, scores)
         if needs:
-            segments = self._proximities if len(needs.phrases) else Table[Proximity]([])
-            driver.search_conjunctions(*arguments, Requirements(*needs, segments))
+            tables = self._for_phrases if len(needs.phrases) else (_NO_ROWS, _NO_ROWS, _NO_ROWS)
+            driver.search_conjunctions(*arguments, Requirements(*needs, *tables))
         else:
             (driver.search_wand if use_wand else driver.search_maxscore)(*arguments)
         return [(docs[start:end], scores[start:end]) for start, end in pairwise(ends.tolist())]

@@ -117,3 +117,22 @@ def test_a_snippet_shows_the_window_with_the_most_terms():
 def test_an_unknown_analyzer_lists_the_known_ones():
     with pytest.raises(AxiomSearchError, match="german"):
         get_analyzer("klingon")
+
+
+@given(
+    st.sampled_from(["english", "lucene", "whitespace"]),
+    st.lists(
+        st.lists(st.sampled_from(["the ", "a-1", "b", "-", " ", "é", "東京", "😀"])).map("".join),
+        min_size=4,
+        max_size=4,
+    ),
+)
+def test_highlights_are_the_tokens_whose_terms_are_in_the_query(name, texts):
+    *fields, query = texts
+    document = dict(zip("xyz", fields, strict=True))
+    analyzer, index = get_analyzer(name), Index.create(None, [{"y": "b"}, document], analyzer=name)
+    for hit in index.search(query):
+        for field, text in hit.document.items():
+            tokens = [token for token in analyzer.tokens(text) if token.term in analyzer.terms(query)]
+            marked = {at for start, end in hit.highlights().get(field, []) for at in range(start, end)}
+            assert marked == {at for token in tokens for at in range(token.start, token.end)}
