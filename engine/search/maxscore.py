@@ -45,14 +45,30 @@ def _clear(postings: U32, sums: F32) -> None:
 
 
 @step
+def _keep(found: Candidates, kept: int, end: int, need: float) -> int:
+    """Of the candidates from `kept` to `end`, keep those that reach `need`.
+
+    A pass of its own: where a store's address depends on a score, the loads after it cannot overlap.
+    """
+    for group in range(kept, end, LANES):
+        passing = lanes_at_least(found.scores, group, need) & ((1 << min(end - group, LANES)) - 1)
+        while passing:
+            i = group + lowest_bit(passing)
+            found.offsets[kept], found.scores[kept] = found.offsets[i], found.scores[i]
+            kept += 1
+            passing &= passing - 1
+    return kept
+
+
+@step
 def take_alone(postings: U32, table: F32, weight: float, need: float, found: Candidates) -> int:
     """With one essential term, no array is needed."""
-    count = 0
     for i in range(len(postings)):
-        score = weight * table[postings[i] >> CODE_SHIFT]
-        found.offsets[count], found.scores[count] = postings[i] & OFFSET_MASK, score
-        count += score >= need
-    return count
+        found.offsets[i], found.scores[i] = (
+            postings[i] & OFFSET_MASK,
+            weight * table[postings[i] >> CODE_SHIFT],
+        )
+    return _keep(found, 0, len(postings), need)
 
 
 @step
@@ -60,11 +76,9 @@ def _take_listed(postings: U32, need: float, taken: float, found: Candidates, co
     """Take these postings' documents out of the array, and leave `taken`, which never passes."""
     for i in range(len(postings)):
         offset = postings[i] & OFFSET_MASK
-        score = found.sums[offset]
+        found.offsets[count + i], found.scores[count + i] = offset, found.sums[offset]
         found.sums[offset] = taken
-        found.offsets[count], found.scores[count] = offset, score
-        count += score >= need
-    return count
+    return _keep(found, count, count + len(postings), need)
 
 
 @step
@@ -94,49 +108,28 @@ def _keep_allowed(window: Window, found: Candidates, count: int) -> int:
 
 
 @step
-def _probe_bitmap(
-    window: Window, words: I64, weight: float, need: float, found: Candidates, count: int
-) -> int:
-    kept = 0
+def _probe_bitmap(window: Window, words: I64, weight: float, found: Candidates, count: int) -> None:
     for i in range(count):
-        offset = found.offsets[i]
-        posting, present = posting_in_bitmap(words, offset)
+        posting, present = posting_in_bitmap(words, found.offsets[i])
         gain = weight * window.table[(window.postings[posting & -present] >> CODE_SHIFT) & -present]
-        score = found.scores[i] + gain * single(present)
-        found.offsets[kept], found.scores[kept] = offset, score
-        kept += score >= need
-    return kept
+        found.scores[i] += gain * single(present)
 
 
 @step
-def _probe_seeking(
-    postings: U32, table: F32, weight: float, need: float, found: Candidates, count: int
-) -> int:
-    kept = 0
+def _probe_seeking(postings: U32, table: F32, weight: float, found: Candidates, count: int) -> None:
     for i in range(count):
-        offset = found.offsets[i]
-        posting = postings[seek(postings, 0, len(postings), offset)]
-        score = found.scores[i] + weight * table[posting >> CODE_SHIFT] * single(
-            posting & OFFSET_MASK == offset
+        posting = postings[seek(postings, 0, len(postings), found.offsets[i])]
+        found.scores[i] += (
+            weight * table[posting >> CODE_SHIFT] * single(posting & OFFSET_MASK == found.offsets[i])
         )
-        found.offsets[kept], found.scores[kept] = offset, score
-        kept += score >= need
-    return kept
 
 
 @step
-def _probe_spread(
-    postings: U32, table: F32, weight: float, need: float, found: Candidates, count: int
-) -> int:
+def _probe_spread(postings: U32, table: F32, weight: float, found: Candidates, count: int) -> None:
     _accumulate(postings, table, weight, found.sums)
-    kept = 0
     for i in range(count):
-        offset = found.offsets[i]
-        score = found.scores[i] + found.sums[offset]
-        found.offsets[kept], found.scores[kept] = offset, score
-        kept += score >= need
+        found.scores[i] += found.sums[found.offsets[i]]
     _clear(postings, found.sums)
-    return kept
 
 
 @step
@@ -144,10 +137,12 @@ def _probe(window: Window, terms: Terms, term: int, need: float, found: Candidat
     """Add one term to the candidates, and keep those that reach `need`."""
     postings, weight = window.postings[terms.starts[term] : terms.ends[term]], terms.weights[term]
     if terms.bitmaps[term]:
-        return _probe_bitmap(window, window.bitmaps[terms.bitmaps[term] :], weight, need, found, count)
-    if count * _SEEK_COST < len(postings):
-        return _probe_seeking(postings, window.table, weight, need, found, count)
-    return _probe_spread(postings, window.table, weight, need, found, count)
+        _probe_bitmap(window, window.bitmaps[terms.bitmaps[term] :], weight, found, count)
+    elif count * _SEEK_COST < len(postings):
+        _probe_seeking(postings, window.table, weight, found, count)
+    else:
+        _probe_spread(postings, window.table, weight, found, count)
+    return _keep(found, 0, count, need)
 
 
 @step

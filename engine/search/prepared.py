@@ -11,6 +11,7 @@ from ..index.matches import all_matches
 from ..index.segment import Segment
 from ..index.snapshot import Snapshot
 from ..jit import Table
+from ..jit.primitives import LANES
 from ..scoring import Scorer
 from .driver import Scratch
 from .exhaustive import check_finite, new_terms
@@ -70,7 +71,7 @@ def scratch_for(rows: int, k: int) -> Scratch:
     """This thread's scratch space, large enough for queries over this many distinct terms."""
     scratch = _workspace.scratch
     if scratch is None or len(scratch.repeats) < rows or len(scratch.keys) < 2 * k + 2:
-        rows, room = max(2 * rows, 256), MAX_WINDOW + 1
+        rows, room = max(2 * rows, 256), 2 * (MAX_WINDOW + LANES)  # candidates, and one more run
         scratch = _workspace.scratch = Scratch(
             Table(
                 [
