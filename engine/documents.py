@@ -32,6 +32,11 @@ def id_texts(ids: Iterable[str | int] | str | int) -> list[str]:
     return [id_text(id) for id in ([ids] if isinstance(ids, str | int) else ids)]
 
 
+def in_field_order(names: Iterable[str]) -> list[str]:
+    """A title first, the others by name, so that positions do not depend on which came first."""
+    return sorted(set(names), key=lambda name: (name.lower() != "title", name))
+
+
 def field_value(document: Mapping[str, Any], name: str) -> Any:
     """The value under `name`, or else under its dotted path, such as `metadata.year`. None if absent."""
     if name in document or "." not in name:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from .analysis import Analyzer, get_analyzer
 from .arrays import I64, offsets, owners, ranges
-from .documents import Document, field_text, id_keys, id_text
+from .documents import Document, field_text, id_keys, id_text, in_field_order
 from .errors import DocumentError, InputError, UsageError
 from .hits import Hits
 from .statistics import FieldSizes, Frequencies, Occurrences, Statistics, TermVectors, Totals
@@ -144,9 +144,9 @@ def _numbers_by_id(documents: list[Document]) -> dict[str, int]:
 
 
 def _text_fields(documents: list[Document]) -> list[str]:
-    """Every top-level string field but the id, in order of first appearance."""
+    """Every top-level string field but the id."""
     fields: dict[str, None] = {}
     for document in documents:
         id_key = _id_key(document)
         fields |= {key: None for key, value in document.items() if isinstance(value, str) and key != id_key}
-    return list(fields)
+    return in_field_order(fields)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..documents import in_field_order
 from ..errors import InputError, UsageError
 from .layout import MAX_WINDOW
 
@@ -31,8 +32,7 @@ class Schema:
         if name not in self.fields:
             if len(self.fields) == MAX_FIELDS:
                 raise InputError(f"the documents have over {MAX_FIELDS} text fields; name the ones to search")
-            # Fields share one run of positions, and a title opens it wherever it first appears.
-            self.fields.insert(0 if name.lower() == "title" else len(self.fields), name)
+            self.fields = in_field_order([*self.fields, name])
 
 
 class Changes(NamedTuple):
