@@ -50,15 +50,29 @@ class Index(Searchable):
 
         With `overwrite`, an index at `path` is replaced once the new one is complete.
         """
-        chosen = get_analyzer(analyzer)
-        empty = Commit(chosen, chosen.fingerprint, Schema.of(fields))
-        index = cls(Memory() if path is None else Folder(path), empty, Budget(memory_mb))
-        with index._storage.claimed(overwrite):
-            if MANIFEST not in index._storage.names():
-                empty.publish(index._storage)  # a killed process leaves an empty index, not a damaged one
-            with index._writing(empty) as writer:
-                writer.add(documents)
+        with cls.creating(path, analyzer, fields, overwrite, memory_mb) as (index, change):
+            change.add(documents)
         return index
+
+    @classmethod
+    @contextmanager
+    def creating(
+        cls,
+        path: Location | None,
+        analyzer: str = "english",
+        fields: Sequence[str] | None = None,
+        overwrite: bool = False,
+        memory_mb: int = Budget.memory_mb,
+    ) -> Iterator[tuple["Index", "Writer"]]:
+        """`create` as a transaction: the new index, and its first change."""
+        chosen, storage = get_analyzer(analyzer), Memory() if path is None else Folder(path)
+        empty = Commit(chosen, chosen.fingerprint, Schema.of(fields))
+        index = cls(storage, empty, Budget(memory_mb))
+        with storage.claimed(overwrite):
+            if MANIFEST not in storage.names():
+                empty.publish(storage)  # a killed process leaves an empty index, not a damaged one
+            with index._writing(empty) as change:
+                yield index, change
 
     @classmethod
     def open(cls, path: Location, memory_mb: int = Budget.memory_mb) -> "Index":

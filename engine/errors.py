@@ -13,6 +13,10 @@ class InputError(AxiomSearchError, ValueError):
     """A document or an input file that cannot be read."""
 
 
+class NoTextError(InputError):
+    """A file that is whole but holds no text, such as a scanned PDF."""
+
+
 class StorageError(AxiomSearchError):
     """An index that cannot be created, opened or written."""
 

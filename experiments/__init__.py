@@ -3,11 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .matching import match_run
-from .qrels import Qrels, read_qrels
+from axiomsearch.engine.late import late_exports
+
 from .ranker import Ranker
-from .runs import Run, escape_id, read_run, unescape_id, write_run
-from .topics import read_topics
 
 if TYPE_CHECKING:
     from .agreement import analyze, find_mistakes
@@ -17,30 +15,29 @@ if TYPE_CHECKING:
     from .fusion import fuse, fuse_hits
     from .imitation import imitate
     from .learning import learn, write_features
+    from .matching import match_run
+    from .qrels import Qrels, read_qrels
+    from .runs import Run, escape_id, read_run, unescape_id, write_run
+    from .topics import read_topics
     from .tuning import tune
 
-# A plain search does not pay for importing these.
-_LATE = {
-    "analyze": "agreement",
-    "find_mistakes": "agreement",
-    "explain_pair": "explanations",
-    "compare": "comparison",
-    "Evaluator": "evaluation",
-    "evaluate": "evaluation",
-    "fuse": "fusion",
-    "fuse_hits": "fusion",
-    "tune": "tuning",
-    "imitate": "imitation",
-    "learn": "learning",
-    "write_features": "learning",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _LATE:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_LATE[name]}", __name__), name)
-
+__getattr__ = late_exports(
+    __name__,
+    {
+        "agreement": "analyze find_mistakes",
+        "comparison": "compare",
+        "evaluation": "Evaluator evaluate",
+        "explanations": "explain_pair",
+        "fusion": "fuse fuse_hits",
+        "imitation": "imitate",
+        "learning": "learn write_features",
+        "matching": "match_run",
+        "qrels": "Qrels read_qrels",
+        "runs": "Run escape_id read_run unescape_id write_run",
+        "topics": "read_topics",
+        "tuning": "tune",
+    },
+)
 
 __all__ = [
     "Evaluator",

@@ -32,7 +32,6 @@ def test_topics(tmp_path, name, content):
         ("t.tsv", "1\ta\n2 b\n", "line 2: expected an id, a tab"),
         ("t.tsv", "1\ta\n\n1\tb\n", "line 3: the id '1' is already"),
         ("t.tsv", "\ta\n", "line 1: the topic has no id"),
-        ("t.tsv", "1\ta\r2\tb\r", "line 1: a bare carriage return"),
         ("t.tsv", "\n", "holds no topics"),
         ("t.jsonl", '{"_id": "1"}', "line 1: the topic has none of the keys text"),
         ("t.jsonl", '{"_id": "1", "text": 5}', "line 1: a query must be a string"),

@@ -62,7 +62,6 @@ def test_a_folder(tmp_path, monkeypatch):
     notes = tmp_path / "notes"
     for name in "b.txt", "a.md", "sub/c.txt", ".hidden.txt", ".git/d.txt", "my.idx/e.txt", "photo.png":
         write(notes / name, "words")
-    write(notes / "latin.txt", b"cr\xe8me")
     write(notes / "binary.txt", b"a\0b")
     write(notes / "package.json", '{\n"name": "x"\n}')
     (notes / "leak.txt").symlink_to(write(tmp_path / "outside" / "secret.txt", "secret"))
@@ -75,20 +74,19 @@ def test_a_folder(tmp_path, monkeypatch):
     skipped = {entry.split(":")[0].removeprefix("notes/") for entry in sources.skipped}
     assert skipped == {
         "photo.png",
-        "latin.txt",
         "binary.txt",
         "package.json",
         "leak.txt",
         "leaks",
         "pipe.txt",
     }
-    with pytest.raises(AxiomSearchError, match="not UTF-8"):
-        list(Sources("notes/latin.txt"))
+    with pytest.raises(AxiomSearchError, match="binary"):
+        list(Sources("notes/binary.txt"))
 
 
 def test_a_folder_of_unreadable_files_is_not_an_empty_corpus(tmp_path):
-    write(tmp_path / "a.txt", "words".encode("utf-16"))
-    with pytest.raises(AxiomSearchError, match=r"no file could be read.*a\.txt: not UTF-8"):
+    write(tmp_path / "a.txt", b"word\0\0\0s")
+    with pytest.raises(AxiomSearchError, match=r"no file could be read.*a\.txt.*binary"):
         list(Sources(tmp_path))
 
 

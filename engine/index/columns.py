@@ -47,12 +47,20 @@ def as_number(text: str) -> int | float | None:
         return None
 
 
-def _values(segment: Segment, name: str) -> Iterator[Any]:
+def _as_spelled(name: str, keys: dict[str, Any]) -> str:
+    """A table's header may say Year where the user says year."""
+    if name in keys or name.partition(".")[0] in keys:
+        return name
+    return next((key for key in keys if key.casefold() == name.casefold()), name)
+
+
+def _values(segment: Segment, wanted: str) -> Iterator[Any]:
     """The field's value in each document: from the copies kept of short fields, or else from the store."""
     data, firsts = segment.file["column_data"], segment.file["column_docs"].whole().tolist()
     places = pairwise(segment.file["column_starts"].whole().tolist())
     for (start, end), (first, stop) in zip(places, pairwise(firsts), strict=True):
         packed = msgpack.unpackb(decompress(data[start:end]))
+        name = _as_spelled(wanted, packed)
         keys = [key for key in (name, name.partition(".")[0]) if key in packed]
         if not keys:
             yield from [None] * (stop - first)

@@ -4,12 +4,12 @@ import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
-from ..arrays import I64
+from ..arrays import I64, offsets
 from ..documents import Document, id_texts
 from ..errors import UsageError
 from ..strings import Spans
@@ -55,6 +55,18 @@ class Writer:
         added, (earlier_added, replaced, deleted) = self._size() - before, self.changes
         self.changes = Changes(earlier_added + added, replaced + given - added, deleted)
 
+    def add_runs(self, documents: Iterable[Any], counts: Iterable[int]) -> list[bytes]:
+        """Add documents, and return the ids of each run of them, generated ones too, each ended by a NUL.
+
+        `counts`, the sizes of the runs, is read after the documents.
+        """
+        before = len(self._parts)
+        self.add(documents)
+        spans = [part.segment.all_ids() for part in self._parts[before:]]
+        text = b"".join(own.text[: own.ends[-1] + 1].tobytes() for own in spans)
+        starts = np.append(0, np.flatnonzero(np.frombuffer(text, np.uint8) == 0) + 1)
+        return [text[start:end] for start, end in pairwise(starts[offsets(list(counts))].tolist())]
+
     def delete(self, ids: Iterable[str | int] | str) -> None:
         before = self._size()
         self._remove(Spans.of(id_texts(ids)))
@@ -67,6 +79,9 @@ class Writer:
             out.extend("data", np.frombuffer(data, np.uint8))
             out.finish({})
         self._attachments[key] = Attachment(name, self._storage.read(name))
+
+    def detach(self, key: str) -> None:
+        self._attachments.pop(key, None)
 
     def _remove(self, ids: Spans) -> None:
         for place, part in enumerate(self._parts):

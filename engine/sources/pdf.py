@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, NoTextError
 from .options import ReadOptions
 from .streams import MAX_FILE_BYTES, MAX_RECORD_BYTES, TOO_LARGE, Batch, open_bytes, place, read_whole
 from .whole import file_batch
@@ -37,7 +37,7 @@ def read_pdf(path: Path, options: ReadOptions) -> Iterator[Batch]:
         raise InputError(f"{place(path)}: {cause}") from error
     text = "\f".join(pages)
     if not text.strip():
-        raise InputError(f"{place(path)}: the PDF holds no text; a scan needs OCR first")
+        raise NoTextError(f"{place(path)}: the PDF holds no text; a scan needs OCR first")
     yield file_batch(path, "pdf", title or _first_line(text), text, pages=len(pages))
 
 

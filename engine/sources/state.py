@@ -93,14 +93,12 @@ class State:
         return name
 
     def save(self, change: "Writer") -> None:
-        from .commits import detach
-
         before, after = (
             {entry.ids for entry in files.values() if isinstance(entry.ids, str)}
             for files in (self._saved, self.files)
         )
         for name in before - after:
-            detach(change, name)
+            change.detach(name)
         for name in after - before:
             change.attach(name, self._new_lists[name])
         change.attach(_ATTACHMENT, _packed([self._overviews(), zstandard.compress(_packed(self.files), 1)]))

@@ -8,7 +8,7 @@ from dataclasses import astuple, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..api import Index, Location
-from ..errors import InputError, UsageError
+from ..errors import InputError, NoTextError, UsageError
 from ..index.schema import Changes
 from ..index.storage import is_index
 from .folders import Listing, is_within
@@ -69,10 +69,8 @@ def sync(
         index.refresh()
         _check_settings(index, analyzer, fields)
     else:
-        from .commits import creating
-
         run.is_atomic = is_index(target)  # the old index stands until the new one is whole
-        with creating(target, analyzer or "english", fields, overwrite) as (index, change):
+        with Index.creating(target, analyzer or "english", fields, overwrite) as (index, change):
             run.step(change, State(None))
             if len(sources.outcomes) == len(sources.files):
                 sources.check_something_was_read()
@@ -124,10 +122,9 @@ def _keeps_old_version(outcome: Outcome) -> bool:
     """A file that is locked or half written does. One whose text was removed does not."""
     if outcome.error is None:
         return False
-    reason = outcome.file.reason(outcome.error)
-    if reason == UNSUPPORTED:  # some types are told by their content
+    if outcome.file.reason(outcome.error) == UNSUPPORTED:  # some types are told by their content
         return not os.access(outcome.file.path, os.R_OK)
-    return "holds no text" not in reason
+    return not isinstance(outcome.error, NoTextError)
 
 
 class _Run:
@@ -213,12 +210,10 @@ class _Run:
         self, change: "Writer", state: State, files: Iterable[File], removed: list[str]
     ) -> dict[str, bytes]:
         """Index these files in place of their old versions. Returns the ids that each gave."""
-        from .commits import add_runs
-
         sources = self._sources
         with sources.locating_errors():
             documents = sources.stream(self._settled(files), self._advance)
-            lists = add_runs(change, documents, (outcome.documents for outcome in sources.outcomes))
+            lists = change.add_runs(documents, (outcome.documents for outcome in sources.outcomes))
         self._bytes_done += sum(outcome.file.size for outcome in sources.outcomes)
         entries: dict[str, Entry | None] = dict.fromkeys(removed)
         added = {}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, NoTextError
 from .options import ReadOptions
 from .streams import (
     MAX_FILE_BYTES,
@@ -58,7 +58,7 @@ def read_docx(path: Path, options: ReadOptions) -> Iterator[Batch]:
         cause = " ".join(str(error).split())
         raise InputError(f"{place(path)}: damaged or not DOCX ({cause:.100})") from error
     if not text:
-        raise InputError(f"{place(path)}: the document holds no text")
+        raise NoTextError(f"{place(path)}: the document holds no text")
     yield file_batch(path, "docx", title, text)
 
 
