@@ -11,6 +11,7 @@ COMMANDS = {
     "index": "Build an index from files and folders, or update one.",
     "search": "Show the best documents for one query, from an index or a folder.",
     "run": "Write a TREC run for a file of topics.",
+    "serve": "Serve a search page and a JSON API.",
     "info": "Show an index's size, fields, analyzer and sources.",
     "check": "Verify an index against its checksums.",
     "delete": "Delete documents from an index.",

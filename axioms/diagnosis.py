@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from axiomsearch.engine import Index, Scorer, Statistics, TextStatistics
+from axiomsearch.engine import Scorer, Searchable, Statistics, TextStatistics
 from axiomsearch.engine.arrays import I64, Bool, owners
 from axiomsearch.engine.errors import UsageError
 from axiomsearch.engine.scoring import as_scorer
@@ -128,10 +128,10 @@ class Collection:
 
 
 def diagnose(
-    scorers: Iterable[Scorer | str] | Scorer | str, index: Index | Statistics | Collection | None = None
+    scorers: Iterable[Scorer | str] | Scorer | str, index: Searchable | Statistics | Collection | None = None
 ) -> list[Finding]:
     """One finding for each scorer and constraint. With an index, under that collection's statistics."""
-    if isinstance(index, Index):
+    if isinstance(index, Searchable):
         index = index.statistics
     collection = index if isinstance(index, Collection) else Collection(index)
     chosen = [as_scorer(scorer) for scorer in ([scorers] if isinstance(scorers, Scorer | str) else scorers)]

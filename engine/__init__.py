@@ -14,7 +14,8 @@ from .scoring.adaptive import BM25Adpt
 from .scoring.bm25 import ATIRE, BM1, BM11, BM15, BM25, BM25L, BM25Plus, Lucene, Robertson, TfLdpIdf
 from .scoring.fields import BM25F, BM25Fields
 from .scoring.models import F2EXP, F2LOG, QueryLikelihood, TfIdf, TwoPoisson
-from .searchable import explain_hits
+from .searchable import Searchable, explain_hits
+from .shards import Shards, open_collection
 from .statistics import Statistics
 from .texts import TextStatistics
 
@@ -45,6 +46,8 @@ __all__ = [
     "QueryLikelihood",
     "Robertson",
     "Scorer",
+    "Searchable",
+    "Shards",
     "Statistics",
     "TextStatistics",
     "TfIdf",
@@ -54,5 +57,6 @@ __all__ = [
     "explain_hits",
     "get_analyzer",
     "is_index",
+    "open_collection",
     "parse_scorer",
 ]

@@ -91,6 +91,18 @@ class Index(Searchable):
     def path(self) -> Path | None:
         return self._storage.path
 
+    @property
+    def commit(self) -> str:
+        """Names the commit that this object sees."""
+        return self._commit.name
+
+    def __copy__(self) -> "Index":
+        """Stays at this commit, whatever the original does. Both share what is prepared for searching."""
+        twin = object.__new__(Index)
+        with self._turn:
+            vars(twin).update(vars(self))
+        return twin
+
     def __repr__(self) -> str:
         return f"<Index {self.path or 'in memory'}: {len(self)} documents>"
 

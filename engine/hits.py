@@ -44,6 +44,11 @@ class Hits(Sequence["Hit"]):
         return self._query
 
     @property
+    def given_query(self) -> Query | str:
+        """The query, without analysing it if it is still text."""
+        return self._query
+
+    @property
     def ids(self) -> list[str]:
         if self._ids is None:
             self._ids = self.statistics.ids(self.docs)
@@ -94,7 +99,7 @@ class _Page:
     def __init__(self, hits: Hits, first: int) -> None:
         self._statistics, self._query, self._docs = (
             hits.statistics,
-            hits._query,
+            hits.given_query,
             hits.docs[first : first + _PAGE],
         )
         self.documents = hits.statistics.documents(self._docs)

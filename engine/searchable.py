@@ -93,6 +93,10 @@ class Searchable:
             given = [method.expand(hits) for hits in searcher.search(given, request._replace(k=method.docs))]
         return searcher.search(given, request)
 
+    def searchable_statistics(self) -> Snapshot:
+        """`statistics`, or an error if a search of them would miss matches."""
+        return self._ready().snapshot
+
     def _ready(self) -> Searcher:
         return self._searcher
 

@@ -1,7 +1,6 @@
 """Topics, judgments and runs, what axioms say of them, and comparing, tuning and fusing."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from axiomsearch.engine.late import late_exports
 
@@ -9,6 +8,7 @@ from .ranker import Ranker
 
 if TYPE_CHECKING:
     from .agreement import analyze, find_mistakes
+    from .cluster import OnCluster, build_shards
     from .comparison import compare
     from .evaluation import Evaluator, evaluate
     from .explanations import explain_pair
@@ -25,6 +25,7 @@ __getattr__ = late_exports(
     __name__,
     {
         "agreement": "analyze find_mistakes",
+        "cluster": "OnCluster build_shards",
         "comparison": "compare",
         "evaluation": "Evaluator evaluate",
         "explanations": "explain_pair",
@@ -41,10 +42,12 @@ __getattr__ = late_exports(
 
 __all__ = [
     "Evaluator",
+    "OnCluster",
     "Qrels",
     "Ranker",
     "Run",
     "analyze",
+    "build_shards",
     "compare",
     "escape_id",
     "evaluate",

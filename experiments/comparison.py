@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from axiomsearch.engine import Hits, Index, Scorer, Statistics
+from axiomsearch.engine import Hits, Scorer, Searchable, Statistics
 from axiomsearch.engine.arrays import F64
 from axiomsearch.engine.errors import InputError, UsageError
 from axiomsearch.engine.search.searcher import check_count
@@ -89,7 +89,7 @@ class Comparison:
 
 
 def compare(
-    index: Index,
+    index: Searchable,
     topics: Mapping[str, str],
     qrels: Qrels | None = None,
     scorers: Sequence[Ranker | Scorer | str] | None = None,
@@ -138,7 +138,9 @@ def compare(
     )
 
 
-def _rankers(index: Index, scorers: Sequence[Ranker | Scorer | str] | None, has_runs: bool) -> list[Ranker]:
+def _rankers(
+    index: Searchable, scorers: Sequence[Ranker | Scorer | str] | None, has_runs: bool
+) -> list[Ranker]:
     if scorers is None:
         scorers = list(dict.fromkeys([str(index.default_scorer), *(() if has_runs else USUAL_SCORERS)]))
     if isinstance(scorers, str | Scorer | Ranker):
@@ -159,7 +161,7 @@ def _check_task(topics: Mapping[str, str], is_judged: bool, systems: int, measur
 
 
 def _timed(
-    index: Index, topics: dict[str, str], ranker: Ranker, k: int, threads: int
+    index: Searchable, topics: dict[str, str], ranker: Ranker, k: int, threads: int
 ) -> tuple[dict[str, Hits], float]:
     """The clock starts once code and data are loaded, or the first system would pay for all."""
     for _ in range(2):  # in a short-lived process, part of the first pass is still interpreted

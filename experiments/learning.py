@@ -18,7 +18,7 @@ from axiomsearch.axioms import (
 )
 from axiomsearch.axioms.graded import as_graded
 from axiomsearch.axioms.parameters import whole_number
-from axiomsearch.engine import Hits, Index, Scorer
+from axiomsearch.engine import Hits, Scorer, Searchable
 from axiomsearch.engine.arrays import F64
 from axiomsearch.engine.errors import InputError
 
@@ -85,7 +85,11 @@ def weights_in(combined: Axiom, axioms: Sequence[GradedRule]) -> F64:
 
 
 def first_stage(
-    index: Index, topics: Mapping[str, str], scorer: Ranker | Scorer | str | None, depth: int, drop_self: bool
+    index: Searchable,
+    topics: Mapping[str, str],
+    scorer: Ranker | Scorer | str | None,
+    depth: int,
+    drop_self: bool,
 ) -> dict[str, Hits]:
     ranker = as_ranker(scorer)
     ranker = replace(ranker, depth=0, drop_self=drop_self or ranker.drop_self)
@@ -102,7 +106,7 @@ def cross_validated(data: Judged, start: F64, folds: int = 5, seed: int = 0) -> 
 
 
 def learn(
-    index: Index,
+    index: Searchable,
     topics: Mapping[str, str],
     qrels: Qrels,
     scorer: Ranker | Scorer | str | None = None,

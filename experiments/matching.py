@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from axiomsearch.engine import Hits, Index, Statistics
+from axiomsearch.engine import Hits, Searchable, Statistics
 from axiomsearch.engine.errors import InputError
 
 from .runs import Run
@@ -33,7 +33,7 @@ def examples(ids: Collection[str]) -> str:
 
 
 def match_run(
-    index: Index | Statistics,
+    index: Searchable | Statistics,
     topics: Mapping[str, str],
     run: Mapping[str, Mapping[str, float]],
     skip_missing: bool = False,
@@ -42,7 +42,7 @@ def match_run(
 
     A topic without a query or a document that is not indexed is an error, unless `skip_missing`.
     """
-    statistics = index.statistics if isinstance(index, Index) else index
+    statistics = index.statistics if isinstance(index, Searchable) else index
     has_scores = not isinstance(run, Run) or run.has_scores
     rankings = Rankings()
     for topic, ranking in run.items():

@@ -1,15 +1,16 @@
 """A whole way of ranking: a scorer, perhaps with feedback, and perhaps axioms after it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from axiomsearch.engine import Hits
+from axiomsearch.engine import Hits, Searchable
 from axiomsearch.engine.scoring import as_scorer
 
 if TYPE_CHECKING:
     from axiomsearch.axioms import Axiom
-    from axiomsearch.engine import Index, Scorer
+    from axiomsearch.engine import Scorer
     from axiomsearch.engine.feedback import Feedback
     from axiomsearch.engine.filters import Where
 
@@ -28,10 +29,10 @@ class Ranker:
     where: "Where | None" = None
     syntax: bool = False
 
-    def scorer_for(self, index: "Index") -> "Scorer":
+    def scorer_for(self, index: Searchable) -> "Scorer":
         return index.default_scorer if self.scorer is None else as_scorer(self.scorer)
 
-    def name(self, index: "Index") -> str:
+    def name(self, index: Searchable) -> str:
         """Such as `bm25 + rm3 + rerank`. A spec stays as it was typed."""
         stages = [index.default_scorer if self.scorer is None else self.scorer, self.feedback]
         names = [str(stage) for stage in stages if stage is not None]
@@ -45,7 +46,7 @@ class Ranker:
 
     def first_stage(
         self,
-        index: "Index",
+        index: Searchable,
         query: str,
         k: int,
         algorithm: str = "auto",
@@ -76,9 +77,12 @@ class Ranker:
         return max(k, self.depth)
 
     def run(
-        self, index: "Index", topics: Mapping[str, str], k: int = 1000, threads: int = 1
+        self, index: Searchable, topics: Mapping[str, str], k: int = 1000, threads: int = 1
     ) -> Iterator[tuple[str, Hits]]:
         """Each topic's id and its best k hits. Topics are searched a batch at a time."""
+        if isinstance(index, Spread):
+            yield from index.spread(self, topics, k, threads)
+            return
         ids, fetched = list(topics), self.candidates(k) + self.drop_self
         size = min(_TOPICS_IN_A_BATCH, 1 + _HITS_IN_A_BATCH // max(fetched, 1))
         for start in range(0, len(ids), size):
@@ -96,6 +100,16 @@ class Ranker:
             for id, hits in zip(batch, found, strict=True):
                 ranked = self.reorder(hits.without(id) if self.drop_self else hits)
                 yield id, ranked[:k] if len(ranked) > k else ranked
+
+
+class Spread(Searchable, ABC):
+    """A collection that has its topics ranked elsewhere."""
+
+    @abstractmethod
+    def spread(
+        self, ranker: Ranker, topics: Mapping[str, str], k: int, threads: int
+    ) -> Iterator[tuple[str, Hits]]:
+        """What `ranker.run` would yield."""
 
 
 def as_ranker(ranker: "Ranker | Scorer | str | None") -> Ranker:

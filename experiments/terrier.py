@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from axiomsearch.axioms import DEFAULT_DEPTH, Axiom, parse_axioms, rerank
-from axiomsearch.engine import Hits, Index, Scorer, Statistics, TextStatistics
+from axiomsearch.engine import Hits, Scorer, Searchable, Statistics, TextStatistics, open_collection
 from axiomsearch.engine.documents import field_text
 from axiomsearch.engine.errors import InputError
 
@@ -25,12 +25,12 @@ class Retriever(pt.Transformer):  # type: ignore[misc]
 
     def __init__(
         self,
-        index: Index | str | os.PathLike[str],
+        index: Searchable | str | os.PathLike[str],
         scorer: Scorer | str | None = None,
         k: int = 1000,
         metadata: Iterable[str] = (),
     ) -> None:
-        self.index = index if isinstance(index, Index) else Index.open(index)
+        self.index = index if isinstance(index, Searchable) else open_collection(index)
         self.scorer, self.k = scorer, k
         self.metadata = [metadata] if isinstance(metadata, str) else list(metadata)
 
@@ -55,11 +55,11 @@ class Reranker(pt.Transformer):  # type: ignore[misc]
 
     def __init__(
         self,
-        index: Index | Statistics | str | os.PathLike[str] | None = None,
+        index: Searchable | Statistics | str | os.PathLike[str] | None = None,
         axioms: Axiom | str | None = None,
         depth: int = DEFAULT_DEPTH,
     ) -> None:
-        self.index = Index.open(index) if isinstance(index, str | os.PathLike) else index
+        self.index = open_collection(index) if isinstance(index, str | os.PathLike) else index
         self.axioms = parse_axioms(axioms) if isinstance(axioms, str) else axioms
         self.depth = depth
 
@@ -84,7 +84,7 @@ class Reranker(pt.Transformer):  # type: ignore[misc]
             raise InputError(f"the results of the query {query!r:.60} list a document twice")
         if self.index is None:
             return TextStatistics(group["text"].tolist()).hits(query, scores)
-        statistics = self.index.statistics if isinstance(self.index, Index) else self.index
+        statistics = self.index.statistics if isinstance(self.index, Searchable) else self.index
         docs = statistics.numbers(ids)
         if missing := [ids[rank] for rank in np.flatnonzero(docs < 0)]:
             raise InputError(f"the index lacks {len(missing):,} of the results ({examples(missing)})")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from axiomsearch.engine import Index, Scorer
+from axiomsearch.engine import Scorer, Searchable
 from axiomsearch.engine.arrays import F64, I64
 
 from .evaluation import Evaluator, judged_topics, unmatched
@@ -115,7 +115,7 @@ class _Search:
 
 
 def tune(
-    index: Index,
+    index: Searchable,
     topics: Mapping[str, str],
     qrels: Qrels,
     scorer: Ranker | Scorer | str | None = None,

@@ -98,7 +98,7 @@ def hit_lines(hits: Hits, rank: int, earlier_rank: int | None, group: Group | No
     if earlier_rank is not None:
         facts.append(_movement(earlier_rank - rank))
     yield f"{rank:>3}. {'  '.join(facts)}"
-    snippet, title = hit.snippet(SNIPPET_CHARACTERS), _title(hit, hits)
+    snippet, title = hit.snippet(SNIPPET_CHARACTERS), title_of(hit)
     if title and title.field != snippet.field and not (group and group.title):
         yield from _paragraph(title, bold=True)
     yield from _paragraph(snippet, bold=False)
@@ -139,7 +139,7 @@ def _movement(places: int) -> str:
     return click.style(f"up {places}", fg="green") if places > 0 else click.style(f"down {-places}", fg="red")
 
 
-def _title(hit: Hit, hits: Hits) -> Snippet | None:
+def title_of(hit: Hit) -> Snippet | None:
     name = next((name for name in hit.document if str(name).lower() == "title"), None)
     if name is None or not (text := field_text(hit.document, name)):
         return None

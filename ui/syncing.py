@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 
@@ -29,13 +29,15 @@ def sync_progress() -> Iterator[Progress]:
         yield lambda done, total: bar()(done, total)
 
 
-def open_folder(path: Path, passages: int | None, *include: bool) -> tuple[Index, list[str]]:
+def open_folder(
+    path: Path, passages: int | None, hidden: bool, no_ignore: bool, follow_links: bool, quiet: bool = False
+) -> tuple[Index, list[str]]:
     """A folder's cached index. Files are named when first left out; lines on the rest are returned."""
     from axiomsearch.engine.sources.caches import open_index_or_folder
 
-    options = ReadOptions(passage_words=passages)
-    with sync_progress() as progress:
-        synced = open_index_or_folder(path, options=options, include=Include(*include), on_progress=progress)
+    options, include = ReadOptions(passage_words=passages), Include(hidden, no_ignore, follow_links)
+    with nullcontext() if quiet else sync_progress() as progress:
+        synced = open_index_or_folder(path, options=options, include=include, on_progress=progress)
     for line in skipped_lines([entry for entry in synced.skipped if entry.is_new]):
         notice(line)
     return synced.target, list(skipped_lines([entry for entry in synced.skipped if not entry.is_new]))

@@ -9,7 +9,7 @@ import msgpack
 
 from ..documents import Document, field_text, id_keys, id_text
 from ..errors import DocumentError, InputError
-from .schema import Schema
+from .schema import GENERATED_PREFIX, Schema
 
 MAX_DOCUMENT_BYTES = 128 << 20
 
@@ -17,7 +17,7 @@ _BATCH_BYTES = 2 << 20
 _BATCH_DOCUMENTS = 4096  # an even share of a window
 _SHORT_BYTES = 64  # on average; or an eighth of the document
 _SAMPLE_STEP = 16
-_GENERATED = re.compile(r"\0auto:([0-9]+)(?=\0)")
+_GENERATED = re.compile(rf"\0{GENERATED_PREFIX}([0-9]+)(?=\0)")
 
 
 class Batch(NamedTuple):
@@ -126,5 +126,5 @@ def _complete_ids(ids: list[Any], first: int, schema: Schema) -> list[str]:
     if "" in ids:
         for row in [row for row, id in enumerate(ids) if not id]:
             schema.generated_ids += 1
-            ids[row] = f"auto:{schema.generated_ids}"
+            ids[row] = f"{GENERATED_PREFIX}{schema.generated_ids}"
     return ids

@@ -9,6 +9,11 @@ from ..errors import InputError, UsageError
 from .layout import MAX_WINDOW
 
 MAX_FIELDS = 1024
+GENERATED_PREFIX = "auto:"
+
+
+def is_generated(id: str) -> bool:
+    return id.startswith(GENERATED_PREFIX) and id.removeprefix(GENERATED_PREFIX).isdecimal()
 
 
 @dataclass

@@ -72,6 +72,9 @@ class Writer:
         self._remove(Spans.of(id_texts(ids)))
         self.changes = self.changes._replace(deleted=self.changes.deleted + before - self._size())
 
+    def generate_ids_after(self, number: int) -> None:
+        self._schema.generated_ids = max(self._schema.generated_ids, number)
+
     def attach(self, key: str, data: bytes) -> None:
         name = new_name("axatt")
         with self._storage.writing(name) as file:

@@ -10,6 +10,6 @@ dialect, so that they compile quickly and give the same result compiled or inter
 - Nothing allocates: the caller hands in the output and scratch arrays.
 """
 
-from .kernel import Table, kernel, one_shot, prefers_interpreter, step
+from .kernel import Table, kernel, one_shot, prefers_interpreter, step, stop_interpreting
 
-__all__ = ["Table", "kernel", "one_shot", "prefers_interpreter", "step"]
+__all__ = ["Table", "kernel", "one_shot", "prefers_interpreter", "step", "stop_interpreting"]

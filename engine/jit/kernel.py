@@ -37,6 +37,11 @@ def one_shot(on_compile: Callable[[], None] | None = None) -> Iterator[None]:
         _Process.budget, _Process.on_compile = before
 
 
+def stop_interpreting() -> None:
+    """The process turns out to be long-lived."""
+    _Process.budget = 0
+
+
 def prefers_interpreter(micros: float) -> bool:
     """Whether a job that takes this long without Numba should run that way. If so, it is charged."""
     if micros >= _Process.budget:
@@ -92,7 +97,7 @@ class Kernel(Generic[P, R]):
                 from .compiler import compile_kernel
 
                 self._compiled = compile_kernel(self.function, STEPS, _Process.on_compile)
-                _Process.budget = 0  # Numba is paid for now
+                stop_interpreting()  # Numba is paid for now
             return self._compiled
 
     def interpreted(self, *args: P.args, **kwargs: P.kwargs) -> R:

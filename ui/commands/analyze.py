@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from axiomsearch.engine import Index
+from axiomsearch.engine import open_collection
 from axiomsearch.experiments import read_qrels, read_topics
 from axiomsearch.experiments.agreement import analyze
 
@@ -41,7 +41,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Show how many pairs of hits each axiom decides, and how often the ranking and QRELS agree with it."""
-    index, topics = Index.open(index_path), read_topics(topics_path, numbering)
+    index, topics = open_collection(index_path), read_topics(topics_path, numbering)
     qrels = read_qrels(qrels_path, grades) if qrels_path else None
     ranked = rankings.ranked_topics(index, topics, scorer, run_path, skip_missing, depth)
     report = analyze(ranked, qrels, axioms or None, depth, judged_only)

@@ -3,11 +3,11 @@ from pathlib import Path
 
 import click
 
-from axiomsearch.engine import Index
 from axiomsearch.experiments import Ranker, read_qrels, read_run, read_topics
 from axiomsearch.experiments.comparison import Comparison, compare
 from axiomsearch.experiments.significance import TESTS
 
+from ..collection import open_to_rank
 from ..comparison import as_csv, as_latex, as_text
 from ..progress import progress_bar
 from ..tables import echo_lines
@@ -40,6 +40,7 @@ _PAGES = options.OutputPath(".html", ".htm")
 @options.numbering_option
 @options.grades_option
 @options.threads_option
+@options.scheduler_option
 @click.option("--format", "form", type=click.Choice(FORMATS), help="What to print; a table by default.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each scorer.")
 @click.option("--report", metavar="FILE.html", type=_PAGES, help="Write a page with plots.")
@@ -61,6 +62,7 @@ def command(
     numbering: str | None,
     grades: str | None,
     threads: int,
+    scheduler: str | None,
     form: str | None,
     as_json: bool,
     report: Path | None,
@@ -74,7 +76,7 @@ def command(
     variants = _variants(rerank, axioms, depth, feedback)
     plain = [Ranker(spec) for spec in specs] or [Ranker()]
     rankers = [*plain, *(replace(variant, scorer=base.scorer) for variant in variants for base in plain)]
-    index, topics = Index.open(index_path), read_topics(topics_path, numbering)
+    index, topics = open_to_rank(index_path, scheduler), read_topics(topics_path, numbering)
     with progress_bar("Comparing", 0) as advance:
         comparison = compare(
             index,

@@ -8,7 +8,7 @@ import click
 
 from axiomsearch.axioms.constraints import CONSTRAINTS
 from axiomsearch.axioms.diagnosis import Collection, Finding, diagnose
-from axiomsearch.engine import SCORERS, Index
+from axiomsearch.engine import SCORERS, open_collection
 
 from ..tables import bold, dim, echo_lines, table, wrapped
 from ..terminal import counted, print_json, visible
@@ -29,7 +29,7 @@ def command(index_path: Path | None, specs: tuple[str, ...], as_json: bool) -> N
 
     With an INDEX, its statistics are used, and the affected terms and documents are counted.
     """
-    collection = Collection(Index.open(index_path).statistics if index_path else None)
+    collection = Collection(open_collection(index_path).statistics if index_path else None)
     findings = diagnose(specs or [name for name in SCORERS if name not in _NOT_BY_DEFAULT], collection)
     if as_json:
         for finding in findings:

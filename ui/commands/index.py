@@ -1,16 +1,20 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
-from axiomsearch.engine import Index
+from axiomsearch.engine import Searchable
 from axiomsearch.engine.sources import Sources
 from axiomsearch.engine.sources.folders import Include
 from axiomsearch.engine.sources.formats import FORMAT_NAMES, ReadOptions
+from axiomsearch.engine.sources.streams import STDIN
 from axiomsearch.engine.sources.syncing import Synced, sync
 
+from ..collection import dask_client
+from ..progress import progress_bar
 from ..syncing import skipped_lines, sync_progress
 from ..terminal import counted, notice, visible
-from .options import PATH, folder_options, index_argument
+from .options import PATH, folder_options, index_argument, scheduler_option
 
 
 @click.command("index")
@@ -24,6 +28,7 @@ from .options import PATH, folder_options, index_argument
 @click.option("--id-field", metavar="NAME", help="The key or column that holds a record's id.")
 @click.option("--skip-bad", is_flag=True, help="Skip and count malformed records instead of stopping.")
 @folder_options
+@scheduler_option
 @click.option("-v", "--verbose", is_flag=True, help="Name every file that is skipped.")
 def command(
     index_path: Path,
@@ -39,6 +44,7 @@ def command(
     hidden: bool,
     no_ignore: bool,
     follow_links: bool,
+    scheduler: str | None,
     verbose: bool,
 ) -> None:
     """Build INDEX from files and folders, or bring it up to date with them.
@@ -48,7 +54,14 @@ def command(
     """
     options = ReadOptions(format, encoding, id_field, passages, (lambda error: None) if skip_bad else None)
     include = Include(hidden, no_ignore, follow_links)
+    if scheduler:
+        paths = tuple(path if path == STDIN else path.absolute() for path in paths)  # for the workers
     sources = Sources(*paths, options=options, include=include, exclude=[index_path])
+    if scheduler:
+        _build_shards(
+            scheduler, index_path, sources, analyzer=analyzer, fields=fields or None, overwrite=overwrite
+        )
+        return
     with sync_progress() as progress:
         synced = sync(
             index_path,
@@ -61,8 +74,22 @@ def command(
     index = synced.target
     for line in skipped_lines(synced.skipped, verbose):
         notice(line)
+    _summarise(index_path, index, _changes(synced))
+
+
+def _build_shards(scheduler: str, path: Path, sources: Sources, **settings: Any) -> None:
+    from axiomsearch.experiments import build_shards
+
+    with progress_bar("Building shards", 0) as advance:
+        shards, skipped = build_shards(dask_client(scheduler), path, sources, on_progress=advance, **settings)
+    for line in skipped_lines(skipped):
+        notice(line)
+    _summarise(path, shards, counted(len(shards.indexes), "shard"))
+
+
+def _summarise(path: Path, index: Searchable, details: str) -> None:
     _warn_of_empty_fields(index)
-    click.echo(visible(f"{index_path}: {counted(len(index), 'document')} ({_changes(synced)})"))
+    click.echo(visible(f"{path}: {counted(len(index), 'document')} ({details})"))
     click.echo(visible(f"Fields: {', '.join(index.fields) or 'none'}. Analyzer: {index.analyzer.name}."))
 
 
@@ -72,7 +99,7 @@ def _changes(synced: Synced) -> str:
     return f"{text}; {counted(synced.unchanged, 'file')} unchanged" if synced.unchanged else text
 
 
-def _warn_of_empty_fields(index: Index) -> None:
+def _warn_of_empty_fields(index: Searchable) -> None:
     if len(index):
         for name, length in zip(index.fields, index.statistics.totals.field_lengths, strict=True):
             if not length:

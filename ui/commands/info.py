@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from axiomsearch.engine import Index
+from axiomsearch.engine.shards import shard_paths
 from axiomsearch.engine.sources.state import synced_sources
 
 from ..sizes import byte_size
@@ -18,7 +19,14 @@ _SOURCES_SHOWN = 10
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(index_path: Path, as_json: bool) -> None:
     """Show the size, fields, analyzer and sources of INDEX."""
-    index = Index.open(index_path)
+    shards = shard_paths(index_path)
+    for path in shards or [index_path]:
+        if shards and not as_json:
+            echo_lines([bold(visible(str(path)))])
+        _show(Index.open(path), as_json)
+
+
+def _show(index: Index, as_json: bool) -> None:
     info, sources = index.info(), synced_sources(index)
     if as_json:
         print_json(info._asdict() | {"path": visible(str(info.path)), "sources": list(map(visible, sources))})

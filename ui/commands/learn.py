@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from axiomsearch.axioms import DEFAULT_DEPTH, MAX_DEPTH, Axiom, write_axioms
-from axiomsearch.engine import Hits, Index
+from axiomsearch.engine import Hits, open_collection
 from axiomsearch.experiments import Qrels, read_qrels, read_topics
 from axiomsearch.experiments.imitation import imitate
 from axiomsearch.experiments.learning import candidates, first_stage, learn, write_features
@@ -66,7 +66,7 @@ def command(
     if run_path and features:
         raise click.UsageError("--features needs QRELS")
     axioms = list(map(options.given_axioms, extra))
-    index, topics = Index.open(index_path), read_topics(topics_path, numbering)
+    index, topics = open_collection(index_path), read_topics(topics_path, numbering)
     if run_path:
         found: dict[str, Hits] = rankings.read_rankings(index, topics, run_path, skip_missing)
         found = {id: hits.without(id) for id, hits in found.items()} if drop_self else found

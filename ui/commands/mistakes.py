@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from axiomsearch.engine import Index
+from axiomsearch.engine import open_collection
 from axiomsearch.experiments import read_qrels, read_topics
 from axiomsearch.experiments.agreement import Mistake, find_mistakes
 
@@ -50,7 +50,7 @@ def command(
 
     The pairs on which the axioms are most united come first.
     """
-    index, topics = Index.open(index_path), read_topics(topics_path, numbering)
+    index, topics = open_collection(index_path), read_topics(topics_path, numbering)
     qrels = read_qrels(qrels_path, grades)
     ranked = rankings.ranked_topics(index, topics, scorer, run_path, skip_missing, depth)
     shown, total = _clearest(find_mistakes(ranked, qrels, axioms or None, depth, judged_only), k)

@@ -34,6 +34,9 @@ drop_self_option = click.option("--drop-self", is_flag=True, help="Drop the hit 
 threads_option = click.option(
     "--threads", metavar="N", type=click.IntRange(1, 256), default=1, help="Threads that search."
 )
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster."
+)
 
 
 class OutputPath(click.Path):

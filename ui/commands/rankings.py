@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from axiomsearch.axioms import MAX_DEPTH
-from axiomsearch.engine import Hits, Index
+from axiomsearch.engine import Hits, Searchable
 from axiomsearch.experiments import Ranker, read_run
 from axiomsearch.experiments.agreement import ANALYSIS_DEPTH
 from axiomsearch.experiments.matching import Rankings, examples, match_run
@@ -40,7 +40,9 @@ def require_one_source(scorer: str | None, run_path: Path | None) -> None:
         raise click.UsageError("--scorer and --run each give a ranking; choose one")
 
 
-def read_rankings(index: Index, topics: Mapping[str, str], run_path: Path, skip_missing: bool) -> Rankings:
+def read_rankings(
+    index: Searchable, topics: Mapping[str, str], run_path: Path, skip_missing: bool
+) -> Rankings:
     run = read_run(run_path)
     rankings = match_run(index, topics, run, skip_missing)
     for problem in rankings.problems():
@@ -57,7 +59,7 @@ def report_absent(opening: str, topics: Collection[str], present: Collection[str
 
 
 def ranked_topics(
-    index: Index,
+    index: Searchable,
     topics: Mapping[str, str],
     scorer: str | None,
     run_path: Path | None,

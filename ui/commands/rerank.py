@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from axiomsearch.axioms import DEFAULT_DEPTH, MAX_DEPTH, parse_axioms, rerank
-from axiomsearch.engine import Index
+from axiomsearch.engine import open_collection
 from axiomsearch.experiments import read_topics, write_run
 
 from ..progress import progress_bar
@@ -43,7 +43,7 @@ def command(
     INDEX holds the run's documents and TOPICS its queries. RUN is in TREC or MS MARCO form.
     """
     axiom = None if axioms is None else parse_axioms(axioms)
-    index, topics = Index.open(index_path), read_topics(topics_path, numbering)
+    index, topics = open_collection(index_path), read_topics(topics_path, numbering)
     rankings, changed = read_rankings(index, topics, run_path, skip_missing), 0
     with progress_bar("Re-ranking", len(rankings), shown=not sys.stdout.isatty()) as advance:
         for done, (topic, hits) in enumerate(rankings.items(), 1):

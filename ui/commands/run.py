@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from axiomsearch.engine import Index
 from axiomsearch.experiments import Ranker, read_topics, write_run
 
+from ..collection import open_to_rank
 from ..progress import progress_bar
 from ..terminal import counted, notice
 from .options import (
@@ -15,6 +15,7 @@ from .options import (
     numbering_option,
     query_options,
     ranker_options,
+    scheduler_option,
     threads_option,
     topics_argument,
 )
@@ -29,6 +30,7 @@ from .options import (
 @click.option("--tag", metavar="NAME", default="axiomsearch", help="The run's name, in its last column.")
 @drop_self_option
 @threads_option
+@scheduler_option
 @numbering_option
 def command(
     index_path: Path,
@@ -38,6 +40,7 @@ def command(
     tag: str,
     drop_self: bool,
     threads: int,
+    scheduler: str | None,
     numbering: str | None,
 ) -> None:
     """Search INDEX for every topic, and write a TREC run to standard output.
@@ -45,7 +48,7 @@ def command(
     TOPICS is JSON Lines with _id and text, as in BEIR, has an id, a tab and a query on each line,
     or is in TREC or SMART form.
     """
-    index, topics = Index.open(index_path), read_topics(topics_path, numbering)
+    index, topics = open_to_rank(index_path, scheduler), read_topics(topics_path, numbering)
     ranker, without_hits = replace(ranker, drop_self=drop_self), 0
     with progress_bar("Searching", len(topics), shown=not sys.stdout.isatty()) as advance:
         for done, (topic, hits) in enumerate(ranker.run(index, topics, k, threads), 1):

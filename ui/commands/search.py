@@ -1,13 +1,13 @@
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from axiomsearch.engine import Hits, Index, explain_hits, is_index
+from axiomsearch.engine import Hits, Searchable, explain_hits, open_collection
 from axiomsearch.experiments import Ranker
 
+from ..collection import is_plain_folder
 from ..results import (
     Group,
     count_lines,
@@ -64,13 +64,14 @@ def command(
     A folder needs no earlier step: its index is kept in your cache and brought up to date first.
     QUERY is plain words, unless --syntax is given. After re-ranking, each hit shows how far it moved.
     """
+    index: Searchable
     left_out: Sequence[str] = ()
-    if os.path.isdir(path) and not is_index(path):
+    if is_plain_folder(path):
         from ..syncing import open_folder  # a search of an index does not pay for this import
 
         index, left_out = open_folder(path, passages, hidden, no_ignore, follow_links)
     else:
-        index = Index.open(path)
+        index = open_collection(path)
         if passages or hidden or no_ignore or follow_links:
             raise click.UsageError(f"{path} is an index; give the options that choose files to `index`")
     query = " ".join(words)

@@ -3,12 +3,13 @@ from pathlib import Path
 import click
 import numpy as np
 
-from axiomsearch.engine import Index
+from axiomsearch.engine import open_collection
 from axiomsearch.engine.specs import GREEK
 from axiomsearch.experiments import read_qrels, read_topics
 from axiomsearch.experiments.grids import MAX_VALUES
 from axiomsearch.experiments.tuning import tune
 
+from ..collection import open_to_rank
 from ..progress import progress_bar
 from ..tables import echo_lines
 from ..terminal import notice, print_json
@@ -37,6 +38,7 @@ _IMAGES = options.OutputPath(".png", ".svg", ".pdf")
 @options.numbering_option
 @options.grades_option
 @options.threads_option
+@options.scheduler_option
 @click.option("--plot", metavar="FILE", type=_IMAGES, help="Draw the heat map as .png, .svg or .pdf.")
 @click.option("--save", is_flag=True, help="Make the winner the index's default scorer.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -53,6 +55,7 @@ def command(
     numbering: str | None,
     grades: str | None,
     threads: int,
+    scheduler: str | None,
     plot: Path | None,
     save: bool,
     as_json: bool,
@@ -61,7 +64,7 @@ def command(
     grid = dict(map(_parsed, ranges))
     if len(grid) < len(ranges):
         raise click.UsageError("--grid names a parameter twice")
-    index, topics = Index.open(index_path), read_topics(topics_path, numbering)
+    index, topics = open_to_rank(index_path, scheduler), read_topics(topics_path, numbering)
     with progress_bar("Tuning", 0) as advance:
         tuning = tune(
             index,
@@ -87,7 +90,7 @@ def command(
 
         write_heat_map(tuning, plot)
     if save:
-        index.set_default_scorer(tuning.best)
+        open_collection(index_path).set_default_scorer(tuning.best)
         notice(f"The default scorer of {index_path} is now {tuning.best}.")
         if tuning.baselines[-1].difference.mean < 0:
             notice(f"On held-out topics tuning did worse than the old one, {tuning.baselines[-1].scorer}.")

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from axiomsearch.engine import Hits, Index
+from axiomsearch.engine import Hits, Searchable, open_collection
 from axiomsearch.experiments import Run, read_run, read_topics
 from axiomsearch.experiments.explanations import explain_pair
 from axiomsearch.experiments.matching import match_run
@@ -48,7 +48,7 @@ def command(
     rankings.require_one_source(scorer, run_path)
     if run_path and not topics_path:
         raise click.UsageError("--run needs --topics, and the id of a topic as QUERY")
-    index = Index.open(index_path)
+    index = open_collection(index_path)
     text = read_topics(topics_path, numbering).get(query) if topics_path else query
     if text is None:
         raise click.ClickException(f"{topics_path} has no topic with the id {query!r:.60}")
@@ -63,7 +63,7 @@ def command(
         echo_lines(explanation_lines(explanation, index.statistics, show_all or bool(axioms)))
 
 
-def _from_run(index: Index, topic: str, query: str, path: Path, skip_missing: bool) -> Hits:
+def _from_run(index: Searchable, topic: str, query: str, path: Path, skip_missing: bool) -> Hits:
     run = read_run(path)
     if topic not in run:
         raise click.ClickException(f"{path} has no results for the topic {topic!r:.60}")

@@ -1,0 +1,103 @@
+"""Several indexes, searched as one."""
+
+import copy
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from .api import Index, Location
+from .documents import in_field_order
+from .errors import UsageError
+from .index.part import Part
+from .index.schema import is_generated
+from .index.snapshot import Snapshot
+from .index.storage import is_index
+from .scoring import Scorer
+from .search.searcher import Searcher
+from .searchable import Searchable
+
+MAX_DOCUMENTS = 2**32 - 1
+
+
+class Shards(Searchable):
+    """Gives the hits and scores of one index to which each shard's documents were added in turn."""
+
+    def __init__(self, shards: Iterable[Index | Location]) -> None:
+        self.indexes = [shard if isinstance(shard, Index) else Index.open(shard) for shard in shards]
+        if not self.indexes:
+            raise UsageError("Shards needs at least one index")
+        self._combine()
+
+    def _combine(self) -> None:
+        snapshots = [index.searchable_statistics() for index in self.indexes]
+        analyzers = list(dict.fromkeys(snapshot.analyzer.name for snapshot in snapshots))
+        if len(analyzers) > 1:
+            raise UsageError(f"shards must share one analyzer, but these use {' and '.join(analyzers)}")
+        if sum(snapshot.bases[-1] for snapshot in snapshots) > MAX_DOCUMENTS:
+            raise UsageError(f"shards may hold at most {MAX_DOCUMENTS:,} documents together")
+        self._searcher = Searcher(Snapshot(_parts(snapshots), snapshots[0].analyzer, _fields(snapshots)))
+
+    def refresh(self) -> bool:
+        """Move every shard to its latest commit. Returns whether any had a newer one."""
+        moved = [index.refresh() for index in self.indexes]
+        if any(moved):
+            self._combine()
+        return any(moved)
+
+    @property
+    def default_scorer(self) -> Scorer:
+        return self.indexes[0].default_scorer
+
+    def set_default_scorer(self, scorer: Scorer | str) -> None:
+        self.indexes[0].set_default_scorer(scorer)
+
+    def __copy__(self) -> "Shards":
+        twin = object.__new__(Shards)
+        twin.indexes, twin._searcher = list(map(copy.copy, self.indexes)), self._searcher
+        return twin
+
+    def __reduce__(self) -> tuple[type["Shards"], tuple[list[Index]]]:
+        return Shards, (self.indexes,)
+
+    def __repr__(self) -> str:
+        return f"<Shards of {len(self.indexes)} indexes: {len(self)} documents>"
+
+
+def _fields(snapshots: list[Snapshot]) -> list[str]:
+    """An order that agrees with every shard's own, since positions follow it."""
+    widest = list(max((snapshot.fields for snapshot in snapshots), key=len))
+    for order in widest, in_field_order(name for snapshot in snapshots for name in snapshot.fields):
+        if all(tuple(name for name in order if name in own.fields) == own.fields for own in snapshots):
+            return order
+    raise UsageError("shards must name the fields that they search in the same order")
+
+
+def _parts(snapshots: list[Snapshot]) -> list[Part]:
+    """All segments. A document is left out if a later shard has its id."""
+    parts: list[Part] = []
+    for snapshot in snapshots:
+        for later in snapshot.parts if parts else ():
+            ids = later.live_ids()
+            for place in range(len(parts)):
+                docs = parts[place].segment.find_ids(ids)
+                docs = docs[docs >= 0]
+                docs = docs[parts[place].live[docs]]
+                if clash := next(filter(is_generated, parts[place].segment.spelled("id", docs)), None):
+                    raise UsageError(f"two shards generated the id {clash}; give their documents ids")
+                parts[place] = parts[place].without(docs)
+        parts += snapshot.parts
+    return parts
+
+
+def shard_paths(path: Location) -> list[Path]:
+    """The indexes in a folder that holds nothing else, hidden files aside, in the order of their names."""
+    if not os.path.isdir(path) or is_index(path):
+        return []
+    inside = [Path(path, name) for name in sorted(os.listdir(path)) if not name.startswith(".")]
+    return inside if all(map(is_index, inside)) else []
+
+
+def open_collection(path: Location) -> Index | Shards:
+    """An index, or a folder of indexes as one."""
+    paths = shard_paths(path)
+    return Shards(paths) if paths else Index.open(path)

@@ -1,0 +1,187 @@
+"""Building shards and ranking topics on the workers of a Dask cluster that shares a folder with us."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from axiomsearch.engine import Hits, Index, Query, Scorer, Shards
+from axiomsearch.engine.api import Location
+from axiomsearch.engine.arrays import I64
+from axiomsearch.engine.errors import AxiomSearchError, InputError, StorageError, UsageError
+from axiomsearch.engine.index.storage import is_index_file
+from axiomsearch.engine.search.searcher import Searcher
+from axiomsearch.engine.shards import shard_paths
+from axiomsearch.engine.sources import Sources
+from axiomsearch.engine.sources.syncing import Skipped
+
+from .ranker import Ranker, Spread
+
+SHARD_BYTES = 2 << 30  # of input; larger shards would leave workers idle at the end
+_IDS_PER_SHARD = 10**12  # each shard generates ids from a range of its own
+_TASKS_PER_WORKER = 4
+_HITS_PER_TASK = 200_000
+_CONNECT_SECONDS = 10
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    """A Dask client of the scheduler at this address."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise UsageError('a cluster needs Dask: install the extra, as in pip install ".[dask]"') from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        if not client.nthreads():
+            raise UsageError(f"the Dask scheduler at {address} has no workers")
+        try:
+            yield client
+        except KilledWorker as error:
+            raise AxiomSearchError(
+                f"one task outlived several workers; are they short of memory? {error}"
+            ) from error
+
+
+class Built(NamedTuple):
+    shards: Shards
+    skipped: list[Skipped]
+
+
+def _groups(sources: Sources, workers: int) -> list[list[str]]:
+    """Neighbouring files of about equal size together, which keeps the order of the documents."""
+    share, done, places = min(sources.size / workers, SHARD_BYTES) or 1, 0, {}
+    for path, file in sources.files.items():
+        places[path], done = int((done + file.size / 2) // share), done + file.size
+    return [list(paths) for _, paths in groupby(places, places.__getitem__)]
+
+
+def _build_shard(
+    sources: Sources, paths: list[str], staging: str, number: int, settings: dict[str, Any]
+) -> tuple[str, list[Skipped]]:
+    """Each attempt has a folder of its own, so a task that is run again cannot meet a half-written one."""
+    if not os.path.isdir(staging):
+        raise StorageError(f"a worker cannot see {Path(staging).parent}; the folder must be shared")
+    folder = tempfile.mkdtemp(dir=staging)
+    with Index.creating(folder, **settings) as (_, change), sources.locating_errors():
+        change.generate_ids_after(number * _IDS_PER_SHARD)
+        change.add(sources.stream(map(sources.files.__getitem__, paths), None))
+    faults = ((o.file, o.error or o.first_bad_record, o.bad_records) for o in sources.outcomes)
+    return folder, [Skipped(str(file.shown), file.reason(error), bad) for file, error, bad in faults if error]
+
+
+def build_shards(
+    client: Any,
+    path: Location,
+    sources: Sources,
+    *,
+    analyzer: str | None = None,
+    fields: Sequence[str] | None = None,
+    overwrite: bool = False,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Built:
+    """Index the sources as new shards in the folder `path`. They appear only once all are whole.
+
+    The sources' paths must mean the same to the workers, so give absolute ones.
+    """
+    folder, old = Path(path).absolute(), shard_paths(path)
+    if folder.exists() and not old and (not folder.is_dir() or any(n[0] != "." for n in os.listdir(folder))):
+        raise StorageError(f"{path} is not empty and not a folder of shards; choose a new path")
+    if not all(file.stamp for file in sources.files.values()):
+        raise InputError("workers can read only regular files, not standard input or a pipe")
+    if any(not shard.stem.isdecimal() for shard in old):
+        raise StorageError(f"{path} holds indexes that were not built as shards; choose a new path")
+    like = Index.open(old[0]) if old and not overwrite else None
+    if like and analyzer not in (None, like.analyzer.name):
+        raise UsageError(
+            f"these shards use the analyzer {like.analyzer.name}; to change that, overwrite them"
+        )
+    settings = {"analyzer": analyzer or (like.analyzer.name if like else "english"), "fields": fields}
+    first = int(old[-1].stem) + 1 if old else 0
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".building-", dir=folder, ignore_cleanup_errors=True) as staging:
+        groups = _groups(sources, len(client.nthreads()))
+        tasks = [
+            client.submit(_build_shard, sources, paths, staging, number, settings, pure=False)
+            for number, paths in enumerate(groups, first)
+        ]
+        built = []
+        for task in tasks:
+            built.append(task.result())
+            on_progress(len(built), len(tasks))
+        if not any(len(Index.open(made)) for made, _ in built):
+            raise InputError("the sources hold no document that could be read")
+        for number, (made, _) in enumerate(built, first):
+            shutil.copymode(folder, made)
+            os.rename(made, folder / f"{number:06}.idx")
+    for shard in old if overwrite else ():
+        for name in filter(is_index_file, os.listdir(shard)):
+            (shard / name).unlink()
+        shard.rmdir()
+    skipped = [entry for _, own in built for entry in own] + [
+        Skipped(*entry) for entry in sources.passed_over
+    ]
+    return Built(Shards(shard_paths(folder)), skipped)
+
+
+Version = tuple[tuple[str, str], ...]  # each shard's path and commit
+_Found = tuple[Query | str, I64, Any, Scorer | None]
+
+
+def _version(collection: Index | Shards) -> Version:
+    indexes = collection.indexes if isinstance(collection, Shards) else [collection]
+    if not all(index.path for index in indexes):
+        raise UsageError("workers cannot open an index in memory")
+    return tuple((str(index.path), index.commit) for index in indexes)
+
+
+@lru_cache(maxsize=2)
+def _opened(version: Version) -> Shards:
+    collection = Shards(path for path, _ in version)
+    if _version(collection) != version:
+        raise StorageError("the index changed while the workers were opening it; run again")
+    return collection
+
+
+def _rank(version: Version, ranker: Ranker, topics: dict[str, str], k: int, threads: int) -> list[_Found]:
+    found = ranker.run(_opened(version), topics, k, threads)
+    return [(hits.given_query, np.array(hits.docs), np.array(hits.scores), hits.scorer) for _, hits in found]
+
+
+class OnCluster(Spread):
+    """A collection whose runs, comparisons and tunings are ranked by a cluster's workers."""
+
+    def __init__(self, collection: Index | Shards, client: Any) -> None:
+        self._collection, self._client, self._version = collection, client, _version(collection)
+        self._searcher = Searcher(collection.searchable_statistics())
+
+    @property
+    def default_scorer(self) -> Scorer:
+        return self._collection.default_scorer
+
+    def spread(
+        self, ranker: Ranker, topics: Mapping[str, str], k: int, threads: int
+    ) -> Iterator[tuple[str, Hits]]:
+        """Topics are dealt out in tasks. Only a round of them is under way at a time, which bounds memory."""
+        ids, tasks = list(topics), _TASKS_PER_WORKER * max(len(self._client.nthreads()), 1)
+        size = max(1, min(-(-len(ids) // tasks), _HITS_PER_TASK // max(k, 1)))
+        shares = [{id: topics[id] for id in ids[at : at + size]} for at in range(0, len(ids), size)]
+        for first in range(0, len(shares), tasks):
+            some = shares[first : first + tasks]
+            futures = [
+                self._client.submit(_rank, self._version, ranker, share, k, threads, pure=False)
+                for share in some
+            ]
+            for share, future in zip(some, futures, strict=True):
+                for id, found in zip(share, future.result(), strict=True):
+                    yield id, Hits(self.statistics, *found)
