@@ -35,7 +35,8 @@ class Shards(Searchable):
             raise UsageError(f"shards must share one analyzer, but these use {' and '.join(analyzers)}")
         if sum(snapshot.bases[-1] for snapshot in snapshots) > MAX_DOCUMENTS:
             raise UsageError(f"shards may hold at most {MAX_DOCUMENTS:,} documents together")
-        self._searcher = Searcher(Snapshot(_parts(snapshots), snapshots[0].analyzer, _fields(snapshots)))
+        fields = _fields(snapshots)
+        self._searcher = Searcher(Snapshot(_parts(snapshots), snapshots[0].analyzer, fields))
 
     def refresh(self) -> bool:
         """Move every shard to its latest commit. Returns whether any had a newer one."""
@@ -65,7 +66,7 @@ class Shards(Searchable):
 
 def _fields(snapshots: list[Snapshot]) -> list[str]:
     """An order that agrees with every shard's own, since positions follow it."""
-    widest = list(max((snapshot.fields for snapshot in snapshots), key=len))
+    widest = list(max(snapshots, key=lambda snapshot: len(snapshot.fields)).fields)
     for order in widest, in_field_order(name for snapshot in snapshots for name in snapshot.fields):
         if all(tuple(name for name in order if name in own.fields) == own.fields for own in snapshots):
             return order

@@ -169,7 +169,7 @@ class TantivyStatistics(Statistics):
 
 
 class _LazyTotals(Totals):
-    """Total lengths take a pass over all stored text, and no built-in axiom needs them."""
+    """Total lengths take a pass over all stored text, and only the graded axioms need them."""
 
     _statistics: TantivyStatistics
 

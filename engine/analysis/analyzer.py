@@ -52,7 +52,7 @@ class Scan(NamedTuple):
         """The token at each of these positions of these texts."""
         stacked = np.append(self.stacked, False)
         unstacked = np.flatnonzero(~stacked)
-        tokens = unstacked[unstacked.searchsorted(self.firsts[texts]) + positions]
+        tokens: I64 = unstacked[unstacked.searchsorted(self.firsts[texts]) + positions]
         tokens += wants_code & stacked[tokens + 1]
         return tokens
 

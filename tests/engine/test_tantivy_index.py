@@ -68,7 +68,7 @@ def test_same_preferences_as_over_our_index(tmp_path, tokenizer, ours):
         assert same.documents == hits.documents
         terms = hits.query.terms
         assert theirs.frequencies(terms).df.tolist() == index.statistics.frequencies(terms).df.tolist()
-        axioms = [axiom() for axiom in AXIOMS.values()]
+        axioms = [axiom() for name, axiom in AXIOMS.items() if name != "ELITE"]  # tantivy has no cf
         np.testing.assert_array_equal(preference_matrices(same, axioms), preference_matrices(hits, axioms))
 
 

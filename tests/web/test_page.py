@@ -27,7 +27,7 @@ def browser():
 @pytest.fixture
 def page(browser, server):
     """Fails the test if a script raises, or anything is loaded from elsewhere."""
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=30_000)
     faults = []
     with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
         page = context.new_page()
@@ -94,7 +94,7 @@ def test_all_of_it_works_by_keyboard(page, server):
     expect(page.locator("#hint")).to_be_visible()
     for key in "ArrowDown", "Tab", "Tab", "Enter":
         keys.press(key)
-    expect(page.locator("dialog .verdicts").first).to_contain_text("ORIG")
+    expect(page.locator("dialog .verdicts").first).to_contain_text("LNC1")
     for key in "Escape", "/":
         keys.press(key)
     expect(page.locator("#query")).to_be_focused()

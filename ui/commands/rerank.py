@@ -3,13 +3,13 @@ from pathlib import Path
 
 import click
 
-from axiomsearch.axioms import DEFAULT_DEPTH, MAX_DEPTH, parse_axioms, rerank
+from axiomsearch.axioms import DEFAULT_DEPTH, MAX_DEPTH, rerank
 from axiomsearch.engine import open_collection
 from axiomsearch.experiments import read_topics, write_run
 
 from ..progress import progress_bar
 from ..terminal import counted, notice
-from .options import PATH, index_argument, numbering_option, topics_argument
+from .options import PATH, given_axioms, index_argument, numbering_option, topics_argument
 from .rankings import read_rankings, skip_option
 
 
@@ -17,7 +17,7 @@ from .rankings import read_rankings, skip_option
 @index_argument
 @topics_argument
 @click.argument("run_path", metavar="RUN", type=PATH)
-@click.option("--axioms", metavar="EXPR", help='Such as "TFC1 | PROX1"; the built-in ones by default.')
+@click.option("--axioms", metavar="EXPR", help='A weights file, or such as "TFC1 | PROX1".')
 @click.option(
     "--depth",
     metavar="N",
@@ -42,7 +42,7 @@ def command(
 
     INDEX holds the run's documents and TOPICS its queries. RUN is in TREC or MS MARCO form.
     """
-    axiom = None if axioms is None else parse_axioms(axioms)
+    axiom = None if axioms is None else given_axioms(axioms)
     index, topics = open_collection(index_path), read_topics(topics_path, numbering)
     rankings, changed = read_rankings(index, topics, run_path, skip_missing), 0
     with progress_bar("Re-ranking", len(rankings), shown=not sys.stdout.isatty()) as advance:

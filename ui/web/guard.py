@@ -1,6 +1,7 @@
 """What every request passes first: who may ask, and how much."""
 
 import secrets
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from ipaddress import ip_address
@@ -13,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_URL_BYTES = 48_000
 
+_LISTS = ("counts",)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -44,6 +46,8 @@ class Guard:
             return _refuse(414, f"the address is longer than {MAX_URL_BYTES:,} bytes")
         if headers.get("content-length", "0") != "0" or "transfer-encoding" in headers:
             return _refuse(413, "the API is read-only, and takes no request body")
+        if repeated := _repeated(request):
+            return _refuse(400, f"the parameter {repeated!r:.40} is given twice")
         if request.scope["path"].startswith("/api") and not self._has_token(request):
             cause = "this needs the token from the link that serve printed"
             return _refuse(401, cause, {"WWW-Authenticate": "Bearer"})
@@ -60,6 +64,12 @@ class Guard:
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         given = given if scheme.lower() == "bearer" else request.query_params.get("token", "")
         return secrets.compare_digest(given.encode(), self._token)
+
+
+def _repeated(request: HTTPConnection) -> str | None:
+    """The framework would silently take the last value."""
+    counts = Counter(name for name, _ in request.query_params.multi_items() if name not in _LISTS)
+    return next((name for name, count in counts.items() if count > 1), None)
 
 
 def _refuse(status: int, cause: str, headers: dict[str, str] | None = None) -> JSONResponse:

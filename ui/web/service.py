@@ -185,7 +185,7 @@ def _facets(index: Searchable) -> list[str]:
     return sorted(suited, key=lambda name: -len(seen[name]))[:_FACETS]
 
 
-def _scorer_defaults() -> Iterator[tuple[str, dict[str, float]]]:
+def _scorer_defaults() -> Iterator[tuple[str, dict[str, Any]]]:
     for name, kind in SCORERS.items():
         fields = [field for field in kind.declared() if field.default_factory is dataclasses.MISSING]
         if all(field.default is not dataclasses.MISSING for field in fields):
