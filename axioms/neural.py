@@ -52,7 +52,7 @@ def _load(kind: str, name: str) -> Any:
     try:
         library, logging = import_module("sentence_transformers"), import_module("transformers.utils.logging")
     except ImportError:
-        raise UsageError("neural axioms need an extra: pip install 'axiomsearch[neural]'") from None
+        raise UsageError("neural axioms need an extra: pip install '.[neural]'") from None
     had_bars = logging.is_progress_bar_enabled()
     logging.disable_progress_bar()
     try:

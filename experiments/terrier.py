@@ -17,7 +17,7 @@ try:
     import pandas as pd
     import pyterrier as pt
 except ImportError as error:
-    raise ImportError("the PyTerrier transformers need: pip install 'axiomsearch[pyterrier]'") from error
+    raise ImportError("the PyTerrier transformers need: pip install '.[pyterrier]'") from error
 
 
 class Retriever(pt.Transformer):  # type: ignore[misc]

@@ -36,7 +36,7 @@ class Targer(Described):
             import requests
             from targer_api.parse import parse_argument_sentences
         except ImportError:
-            raise UsageError("Targer needs an extra: pip install 'axiomsearch[targer]'") from None
+            raise UsageError("Targer needs an extra: pip install '.[targer]'") from None
         units = {}
         # The package's own request has no timeout and follows redirects, so only its parser is used.
         with requests.Session() as session:

@@ -147,5 +147,5 @@ def test_a_faulty_server_gives_one_line(server, model, cause):
 def test_only_a_server_needs_the_extra(server, monkeypatch):
     monkeypatch.setitem(sys.modules, "requests", None)
     assert ArgUC().preferences(TextStatistics(["We should go."]).hits("go")).shape == (1, 1)
-    with pytest.raises(AxiomSearchError, match=r"axiomsearch\[targer\]"):
+    with pytest.raises(AxiomSearchError, match=r"\.\[targer\]"):
         Targer(server.url).tag(["text"])

@@ -40,7 +40,7 @@ def test_neural_axioms_read_the_query_and_all_fields():
 
 def test_without_the_extra_the_message_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(AxiomSearchError, match=r"axiomsearch\[neural\]"):
+    with pytest.raises(AxiomSearchError, match=r"\.\[neural\]"):
         rerank(HITS, "EMBEDDING(model='unloaded')")
 
 
