@@ -113,7 +113,8 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         loaded = None
         with contextlib.suppress(Exception):  # an unreadable or outdated cache is just a miss
-            loaded = super().load_overload(signature, context)
+            # Not `load_overload`, which first imports all of Numba's NumPy support: half a second, unused here.
+            loaded = self._load_overload(signature, context)
         if loaded is None and self._on_miss:
             self._on_miss()
         return loaded

@@ -16,7 +16,7 @@ from numba.extending import NativeValue, lower_builtin, models, register_model, 
 
 from . import primitives
 
-I8, I32, I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+I8, I16, I32, I64 = map(ir.IntType, (8, 16, 32, 64))
 BYTES = I8.as_pointer()
 
 
@@ -72,6 +72,11 @@ def _address(builder: Any, view: Any, index: Any) -> Any:
     return builder.gep(builder.extract_value(view, 0), [index], inbounds=True)
 
 
+def _splat(builder: Any, vector: Any, value: Any) -> Any:
+    first = builder.insert_element(vector(ir.Undefined), value, I32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(I32, vector.count)([0] * vector.count))
+
+
 def _type_item(view: Any, index: Any) -> Any:
     if isinstance(view, View) and isinstance(index, types.Integer):
         return signature(view.read_as, view, types.int64)
@@ -120,9 +125,27 @@ def _popcount(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return builder.ctpop(args[0])
 
 
-@_lowers(primitives.lowest_bit, lambda word: signature(types.int64, types.int64), types.int64)
-def _lowest_bit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    return builder.cttz(args[0], cgutils.true_bit)
+def _type_list_bits(word: Any, first: Any, places: Any) -> Any:
+    return signature(types.none, types.int64, types.int64, places)
+
+
+@_lowers(primitives.list_bits, _type_list_bits, types.int64, types.int64, View)
+def _list_bits(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    """A byte at a time: one vector from a table, and no branch."""
+    word, first, places = args
+    vector = ir.VectorType(I16, 8)
+    rows = [vector(([bit for bit in range(8) if byte >> bit & 1] + [0] * 8)[:8]) for byte in range(256)]
+    table = cgutils.global_constant(
+        builder, builder.module.get_unique_name("bits"), ir.ArrayType(vector, 256)(rows)
+    )
+    base, at = _splat(builder, vector, builder.trunc(first, I16)), I64(0)
+    bytes_ = [builder.and_(builder.lshr(word, I64(shift)), I64(255)) for shift in range(0, 64, 8)]
+    listed = [builder.load(builder.gep(table, [I64(0), byte])) for byte in bytes_]
+    for byte, row in zip(bytes_, listed, strict=True):
+        target = builder.bitcast(_address(builder, places, at), vector.as_pointer())
+        builder.store(builder.add(row, base), target, align=2)
+        base, at = builder.add(base, vector([8] * 8)), builder.add(at, builder.ctpop(byte))
+    return context.get_dummy_value()
 
 
 @_lowers(
@@ -147,6 +170,16 @@ def _single(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return args[0]
 
 
+def _type_eight(view: Any, start: Any) -> Any:
+    return signature(types.UniTuple(types.int64, 8), view, types.int64)
+
+
+@_lowers(primitives.eight, _type_eight, View, types.int64)
+def _eight(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    values = [_get_item(context, builder, sig, (args[0], builder.add(args[1], I64(i)))) for i in range(8)]
+    return context.make_tuple(builder, sig.return_type, values)
+
+
 def _type_lanes(values: Any, start: Any, floor: Any) -> Any:
     return signature(types.int64, values, types.int64, types.float32)
 
@@ -156,9 +189,8 @@ def _lanes_at_least(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     lanes = primitives.LANES
     vector = ir.VectorType(ir.FloatType(), lanes)
     values = builder.load(builder.bitcast(_address(builder, args[0], args[1]), vector.as_pointer()), align=4)
-    first = builder.insert_element(vector(ir.Undefined), args[2], I32(0))
-    floors = builder.shuffle_vector(first, first, ir.VectorType(I32, lanes)([0] * lanes))
-    return builder.zext(builder.bitcast(builder.fcmp_ordered(">=", values, floors), ir.IntType(lanes)), I64)
+    floors = _splat(builder, vector, args[2])
+    return builder.bitcast(builder.fcmp_ordered(">=", values, floors), I64)
 
 
 @_lowers(

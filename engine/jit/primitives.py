@@ -5,18 +5,28 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ..arrays import F32, U8
+from ..arrays import F32, U8, U16
 
-LANES = 32
+LANES = 64
 
 
 def popcount(word: int) -> int:
     return (word & 0xFFFF_FFFF_FFFF_FFFF).bit_count()
 
 
-def lowest_bit(word: int) -> int:
-    """The number of the lowest set bit of a word that is not zero."""
-    return (word & -word).bit_length() - 1
+def list_bits(word: int, first: int, places: U16) -> None:
+    """Write `first` plus the number of each set bit. Up to `LANES` places may be overwritten."""
+    for place, bit in enumerate(bit for bit in range(LANES) if word >> bit & 1):
+        places[place] = first + bit
+
+
+def eight(array: NDArray[Any], start: int) -> tuple[int, ...]:
+    """Eight neighbouring integers, all loaded before any is used.
+
+    Processors that do not let a load pass a store with an unknown address, as in many virtual machines,
+    run a loop that stores where it has just read three times as fast this way.
+    """
+    return tuple(array[start : start + 8])
 
 
 def load_word(data: U8, start: int) -> int:

@@ -10,54 +10,78 @@ from typing import NamedTuple
 from ..arrays import F32, I64, U16, U32
 from ..index.layout import CODE_SHIFT, OFFSET_MASK, seek
 from ..jit import step
-from ..jit.primitives import LANES, lanes_at_least, lowest_bit, single
+from ..jit.primitives import LANES, eight, lanes_at_least, list_bits, popcount, single
 from .plan import Terms, Window, is_allowed, posting_in_bitmap
-from .topk import Pool, offer
+from .topk import Pool, offer_all
 
 # With more than one posting for this many documents, reading the array beats reading the postings again.
 _SWEEP_SHARE = 12
 # A binary search costs about as much as spreading this many postings over the array.
-_SEEK_COST = 12
-# Above this many terms, probing gets dear, and it pays to leave fewer candidates for it...
-_MANY_TERMS = 16
-# ...by taking terms as essential until the others can add only this share of the threshold.
-_PROBED_SHARE = 0.55
+_SEEK_COST = 24
+# Once the array is swept anyway, adding a term to it is cheaper than listing and probing the candidates
+# that this spares: as long as the terms left could add over this share of the threshold...
+_PROBED_SHARE = 0.45
+# ...and the term has fewer than this many times the postings that are added already.
+_GROWTH = 2.0
+# Documents that are swept at a time, so that they are still in the first-level cache when cleared.
+_SWEEP_STRETCH = 2048
 
-_NOT_A_NUMBER = float("nan")
+_NOT_A_NUMBER, _ANY_NUMBER = float("nan"), float("-inf")
 
 
 class Candidates(NamedTuple):
     sums: F32  # for each document of a window; all zero between steps
     offsets: U16
     scores: F32
+    places: U16  # scratch for `_passing`
+
+
+@step
+def _run(window: Window, terms: Terms, term: int) -> U32:
+    return window.postings[terms.starts[term] : terms.ends[term]]
 
 
 @step
 def _accumulate(postings: U32, table: F32, weight: float, sums: F32) -> None:
-    for i in range(len(postings)):
+    for group in range(len(postings) >> 3):
+        for posting in eight(postings, 8 * group):
+            sums[posting & OFFSET_MASK] += weight * table[posting >> CODE_SHIFT]
+    for i in range(len(postings) & ~7, len(postings)):
         sums[postings[i] & OFFSET_MASK] += weight * table[postings[i] >> CODE_SHIFT]
 
 
 @step
-def _clear(postings: U32, sums: F32) -> None:
-    for i in range(len(postings)):
-        sums[postings[i] & OFFSET_MASK] = 0
+def _fill(postings: U32, sums: F32, value: float) -> None:
+    for group in range(len(postings) >> 3):
+        for posting in eight(postings, 8 * group):
+            sums[posting & OFFSET_MASK] = value
+    for i in range(len(postings) & ~7, len(postings)):
+        sums[postings[i] & OFFSET_MASK] = value
+
+
+@step
+def _passing(values: F32, start: int, end: int, need: float, places: U16) -> int:
+    """List the places from `start` to `end` whose values reach `need`. Returns how many there are."""
+    count = 0
+    for number in range((end - start + LANES - 1) // LANES):
+        group = start + number * LANES
+        bits = lanes_at_least(values, group, need)
+        if end - group < LANES:
+            bits &= (1 << (end - group)) - 1
+        if bits:
+            list_bits(bits, group, places[count:])
+            count += popcount(bits)
+    return count
 
 
 @step
 def _keep(found: Candidates, kept: int, end: int, need: float) -> int:
-    """Of the candidates from `kept` to `end`, keep those that reach `need`.
-
-    A pass of its own: where a store's address depends on a score, the loads after it cannot overlap.
-    """
-    for group in range(kept, end, LANES):
-        passing = lanes_at_least(found.scores, group, need) & ((1 << min(end - group, LANES)) - 1)
-        while passing:
-            i = group + lowest_bit(passing)
-            found.offsets[kept], found.scores[kept] = found.offsets[i], found.scores[i]
-            kept += 1
-            passing &= passing - 1
-    return kept
+    """Of the candidates from `kept` to `end`, keep those that reach `need`."""
+    offsets, scores = found.offsets[kept:], found.scores[kept:]
+    count = _passing(scores, 0, end - kept, need, found.places)
+    for i in range(count):
+        offsets[i], scores[i] = offsets[found.places[i]], scores[found.places[i]]
+    return kept + count
 
 
 @step
@@ -72,39 +96,50 @@ def take_alone(postings: U32, table: F32, weight: float, need: float, found: Can
 
 
 @step
-def _take_listed(postings: U32, need: float, taken: float, found: Candidates, count: int) -> int:
-    """Take these postings' documents out of the array, and leave `taken`, which never passes."""
-    for i in range(len(postings)):
-        offset = postings[i] & OFFSET_MASK
-        found.offsets[count + i], found.scores[count + i] = offset, found.sums[offset]
-        found.sums[offset] = taken
-    return _keep(found, count, count + len(postings), need)
+def _take_one(posting: int, table: F32, weight: float, taken: float, found: Candidates, place: int) -> None:
+    offset = posting & OFFSET_MASK
+    found.offsets[place], found.scores[place] = (
+        offset,
+        found.sums[offset] + weight * table[posting >> CODE_SHIFT],
+    )
+    found.sums[offset] = taken
+
+
+@step
+def _take_listed(
+    postings: U32, table: F32, weight: float, taken: float, found: Candidates, count: int
+) -> int:
+    """Add a term to its documents and take them out of the array. They leave `taken`, which never passes."""
+    for group in range(len(postings) >> 3):
+        for posting in eight(postings, 8 * group):
+            _take_one(posting, table, weight, taken, found, count)
+            count += 1
+    for i in range(len(postings) & ~7, len(postings)):
+        _take_one(postings[i], table, weight, taken, found, count)
+        count += 1
+    return count
 
 
 @step
 def _take_swept(start: int, end: int, need: float, found: Candidates) -> int:
     """Take a stretch of the array. `need` is positive, so documents without a match stay out."""
     count = 0
-    for group in range(start, end, LANES):
-        passing = lanes_at_least(found.sums, group, need)
-        while passing:
-            offset = group + lowest_bit(passing)
-            found.offsets[count], found.scores[count] = offset, found.sums[offset]
-            count += 1
-            passing &= passing - 1
-        for lane in range(LANES):
-            found.sums[group + lane] = 0
+    for first in range(start, end, _SWEEP_STRETCH):
+        last = min(first + _SWEEP_STRETCH, end)
+        passing = _passing(found.sums, first, last, need, found.offsets[count:])
+        for i in range(count, count + passing):
+            found.scores[i] = found.sums[found.offsets[i]]
+        count += passing
+        for offset in range(first, last):
+            found.sums[offset] = 0
     return count
 
 
 @step
 def _keep_allowed(window: Window, found: Candidates, count: int) -> int:
-    kept = 0
     for i in range(count):
-        offset = found.offsets[i]
-        found.offsets[kept], found.scores[kept] = offset, found.scores[i]
-        kept += is_allowed(window, offset)
-    return kept
+        found.scores[i] = found.scores[i] if is_allowed(window, found.offsets[i]) else _NOT_A_NUMBER
+    return _keep(found, 0, count, _ANY_NUMBER)
 
 
 @step
@@ -129,13 +164,13 @@ def _probe_spread(postings: U32, table: F32, weight: float, found: Candidates, c
     _accumulate(postings, table, weight, found.sums)
     for i in range(count):
         found.scores[i] += found.sums[found.offsets[i]]
-    _clear(postings, found.sums)
+    _fill(postings, found.sums, 0.0)
 
 
 @step
 def _probe(window: Window, terms: Terms, term: int, need: float, found: Candidates, count: int) -> int:
     """Add one term to the candidates, and keep those that reach `need`."""
-    postings, weight = window.postings[terms.starts[term] : terms.ends[term]], terms.weights[term]
+    postings, weight = _run(window, terms, term), terms.weights[term]
     if terms.bitmaps[term]:
         _probe_bitmap(window, window.bitmaps[terms.bitmaps[term] :], weight, found, count)
     elif count * _SEEK_COST < len(postings):
@@ -146,12 +181,19 @@ def _probe(window: Window, terms: Terms, term: int, need: float, found: Candidat
 
 
 @step
-def _essential_terms(terms: Terms, threshold: float) -> int:
-    count = len(terms.rows)
-    limit = threshold * _PROBED_SHARE if count > _MANY_TERMS and threshold > 0 else threshold
-    while count and terms.rest[count - 1] < limit:
-        count -= 1
-    return count
+def _essential_terms(terms: Terms, threshold: float, size: int) -> tuple[int, int]:
+    """How many terms are essential, and how many postings they have."""
+    count = total = 0
+    while count < len(terms.rows):
+        postings = terms.ends[count] - terms.starts[count]
+        is_dense = total * _SWEEP_SHARE > size
+        is_worth_adding = (
+            is_dense and terms.rest[count] > threshold * _PROBED_SHARE and postings < total * _GROWTH
+        )
+        if terms.rest[count] < threshold and not is_worth_adding:
+            break
+        count, total = count + 1, total + postings
+    return count, total
 
 
 @step
@@ -169,43 +211,37 @@ def add_probed(window: Window, terms: Terms, first: int, found: Candidates, coun
 
 @step
 def _take_all_listed(window: Window, terms: Terms, essential: int, need: float, found: Candidates) -> int:
+    """The last essential term, which has the most postings, is not in the array yet."""
     # Where a score of zero would pass, zero cannot also mean that a document is taken.
     count, taken = 0, single(0.0 if need > 0 else _NOT_A_NUMBER)
-    for term in range(essential):
-        count = _take_listed(
-            window.postings[terms.starts[term] : terms.ends[term]], need, taken, found, count
-        )
+    for term in range(essential - 1, -1, -1):
+        weight = terms.weights[term] if term == essential - 1 else single(0.0)
+        end = _take_listed(_run(window, terms, term), window.table, weight, taken, found, count)
+        count = _keep(found, count, end, need)
     for term in range(0 if need > 0 else essential):
-        _clear(window.postings[terms.starts[term] : terms.ends[term]], found.sums)
+        _fill(_run(window, terms, term), found.sums, 0.0)
     return count
 
 
 @step
 def search_window(window: Window, terms: Terms, found: Candidates, pool: Pool) -> None:
-    essential = _essential_terms(terms, pool.threshold[0])
-    need, total = single(pool.threshold[0] - terms.rest[essential]), 0
-    for term in range(essential):
-        total += terms.ends[term] - terms.starts[term]
+    essential, total = _essential_terms(terms, pool.threshold[0], window.size)
+    need = single(pool.threshold[0] - terms.rest[essential])
     is_alone = essential == 1 and need > 0
-    for term in range(0 if is_alone else essential):
-        _accumulate(
-            window.postings[terms.starts[term] : terms.ends[term]],
-            window.table,
-            terms.weights[term],
-            found.sums,
-        )
+    is_swept = essential > 1 and need > 0 and total * _SWEEP_SHARE > window.size
+    for term in range(essential if is_swept else essential - 1):
+        _accumulate(_run(window, terms, term), window.table, terms.weights[term], found.sums)
     done = 0 if total else window.size
     while done < window.size:
         end = window.size
         if is_alone:
-            postings = window.postings[terms.starts[0] : terms.ends[0]]
-            count = take_alone(postings, window.table, terms.weights[0], need, found)
-        elif need > 0 and total * _SWEEP_SHARE > window.size:
+            count = take_alone(_run(window, terms, 0), window.table, terms.weights[0], need, found)
+        elif is_swept:
             if essential == len(terms.rows):  # nothing to probe, so let the threshold rise as we go
                 end, need = min(end, 2 * done + 2 * LANES), pool.threshold[0]
             count = _take_swept(done, end, need, found)
         else:
             count = _take_all_listed(window, terms, essential, need, found)
-        for i in range(add_probed(window, terms, essential, found, count, pool)):
-            offer(pool, found.scores[i], window.first + found.offsets[i])
+        count = add_probed(window, terms, essential, found, count, pool)
+        offer_all(pool, found.scores[:count], found.offsets, window.first)
         done = end

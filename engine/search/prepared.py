@@ -76,7 +76,10 @@ def scratch_for(rows: int, k: int) -> Scratch:
             Table(
                 [
                     Candidates(
-                        np.zeros(room, np.float32), np.zeros(room, np.uint16), np.zeros(room, np.float32)
+                        np.zeros(room, np.float32),
+                        np.zeros(room, np.uint16),
+                        np.zeros(room, np.float32),
+                        np.zeros(room, np.uint16),
                     )
                 ]
             ),

@@ -7,9 +7,9 @@ cut back to k when it fills: cheaper than a heap.
 
 from typing import NamedTuple
 
-from ..arrays import F32, I64
+from ..arrays import F32, I64, U16
 from ..jit import step
-from ..jit.primitives import bits_float, float_bits
+from ..jit.primitives import bits_float, eight, float_bits
 
 _LOW = 0xFFFFFFFF
 _INSERTION_BELOW = 12
@@ -55,9 +55,14 @@ def _partition(keys: I64, start: int, end: int) -> int:
     )
     pivot, keys[middle] = keys[middle], keys[end - 1]
     split = start
-    for i in range(start, end - 1):
-        key = keys[i]
-        keys[i], keys[split] = keys[split], key
+    i = start
+    while i + 8 < end:
+        for key in eight(keys, i):
+            keys[i], keys[split] = keys[split], key
+            i, split = i + 1, split + (key > pivot)
+    for last in range(i, end - 1):
+        key = keys[last]
+        keys[last], keys[split] = keys[split], key
         split += key > pivot
     keys[end - 1] = keys[split]
     keys[split] = pivot
@@ -117,3 +122,18 @@ def offer(pool: Pool, score: float, doc: int) -> None:
         pool.counts[SIZE] += 1
         if pool.counts[SIZE] == len(pool.keys):
             cut(pool)
+
+
+@step
+def offer_all(pool: Pool, scores: F32, offsets: U16, first: int) -> None:
+    """Like `offer`, but with the pool's size and threshold in registers."""
+    size, threshold = pool.counts[SIZE], pool.threshold[0]
+    for i in range(len(scores)):
+        if scores[i] >= threshold:
+            pool.keys[size] = key_of(scores[i], first + offsets[i])
+            size += 1
+            if size == len(pool.keys):
+                pool.counts[SIZE] = size
+                cut(pool)
+                size, threshold = pool.counts[SIZE], pool.threshold[0]
+    pool.counts[SIZE] = size

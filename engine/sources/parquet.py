@@ -20,9 +20,7 @@ def read_parquet(path: Path, options: ReadOptions) -> Iterator[Batch]:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise InputError(
-            f"{place(path)}: Parquet needs pyarrow: pip install '.[parquet]'"
-        ) from None
+        raise InputError(f"{place(path)}: Parquet needs pyarrow: pip install '.[parquet]'") from None
     with open_bytes(path) as (stream, position):
         file = stream if stream.seekable() else io.BytesIO(read_whole(stream, path, MAX_FILE_BYTES))
         file.seek(0, io.SEEK_END)
