@@ -20,7 +20,7 @@ T = TypeVar("T", bound=np.generic)
 def offsets(sizes: NDArray[Any] | list[int]) -> I64:
     """Where consecutive pieces of these sizes start, followed by where the last one ends."""
     starts = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=starts[1:])
+    np.add.accumulate(sizes, dtype=np.int64, out=starts[1:])
     return starts
 
 
@@ -33,7 +33,7 @@ def ranges(starts: NDArray[Any], sizes: NDArray[Any]) -> I64:
 
 def owners(starts: NDArray[Any]) -> I64:
     """For each element of the pieces that begin at `starts`, the number of its piece."""
-    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    return np.arange(len(starts) - 1).repeat(starts[1:] - starts[:-1])
 
 
 def joined(parts: list[NDArray[Any]], dtype: type[T]) -> NDArray[T]:

@@ -48,6 +48,9 @@ def field_value(document: Mapping[str, Any], name: str) -> Any:
 
 def field_text(document: Mapping[str, Any], name: str) -> str:
     """The searchable text of a field: a string, or the strings of a list, one on each line."""
+    value = document.get(name)
+    if type(value) is str:
+        return value
     value = field_value(document, name)
     if isinstance(value, list | tuple):
         return "\n".join(item for item in value if isinstance(item, str))

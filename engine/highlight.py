@@ -1,15 +1,18 @@
-"""Where a query's terms stand in a text, and the stretch of it that shows them best."""
+"""Where a query's terms stand in documents, and the stretch of each that shows them best."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from .analysis.standard import is_code
 from .arrays import I64, owners
+from .jit import kernel, step
 from .statistics import Statistics
 
 Span = tuple[int, int]
+
+_FIELD, _FIRST, _LAST = range(3)  # of a document's best window
+_WINDOW = 3
 
 
 class Snippet(NamedTuple):
@@ -21,92 +24,125 @@ class Snippet(NamedTuple):
 
 
 class TextMatches(NamedTuple):
-    """Matching tokens, ordered by where they start."""
+    """Matching tokens, text by text and then by where they start."""
 
-    starts: list[int]
-    ends: list[int]
-    terms: list[int]
-
-    def spans(self) -> list[Span]:
-        """Overlapping tokens, such as a code and its parts, become one span."""
-        merged: list[Span] = []
-        for start, end in zip(self.starts, self.ends, strict=True):
-            if merged and start < merged[-1][1]:
-                merged[-1] = merged[-1][0], max(end, merged[-1][1])
-            else:
-                merged.append((start, end))
-        return merged
+    cuts: I64  # those of text t are cuts[t] .. cuts[t + 1]
+    starts: I64
+    ends: I64
+    terms: I64
 
 
-NO_MATCHES = TextMatches([], [], [])
-
-
-def find_matches(statistics: Statistics, docs: I64, texts: list[str], terms: list[str]) -> list[TextMatches]:
-    """The matches in `texts`, which are each document's fields in turn.
-
-    The index knows at which positions the terms stand, so the texts are only cut up, not stemmed.
-    """
+def _find_matches(statistics: Statistics, docs: I64, texts: list[str], terms: list[str]) -> TextMatches:
+    """The index knows at which positions the terms stand, so the texts are only cut up, not stemmed."""
     found, field_ends = statistics.occurrences(docs, terms), statistics.field_sizes(docs).ends
     rows, columns = np.divmod(owners(found.starts), max(len(terms), 1))
-    is_earlier = field_ends[rows] <= found.positions[:, None]
-    holders = rows * len(statistics.fields) + is_earlier.sum(axis=1)
-    positions = found.positions - (field_ends[rows] * is_earlier).max(axis=1, initial=0)
+    # Count positions on from one document to the next, so that one search finds every match's text.
+    before = np.append(0, np.diff(field_ends, prepend=0).cumsum())
+    places = before[rows * len(statistics.fields)] + found.positions
+    holders = before.searchsorted(places, "right") - 1
 
     scan = statistics.analyzer.scan([text.encode(errors="replace") for text in texts])
-    tokens = scan.tokens_at(
-        holders, positions, np.array([is_code(term) for term in terms], np.bool_)[columns]
-    )
-    starts, ends = scan.characters(holders, tokens)
+    wants_code = np.array([is_code(term) for term in terms], np.bool_)[columns]
+    starts, ends = scan.characters(holders, scan.tokens_at(holders, places - before[holders], wants_code))
     order = np.lexsort((starts, holders))
-    cuts = holders[order].searchsorted(np.arange(len(texts) + 1)).tolist()
-    ordered = starts[order].tolist(), ends[order].tolist(), columns[order].tolist()
-    return [
-        TextMatches(*(values[a:b] for values in ordered)) if a < b else NO_MATCHES for a, b in pairwise(cuts)
-    ]
+    cuts = holders[order].searchsorted(np.arange(len(texts) + 1))
+    return TextMatches(cuts, starts[order], ends[order], columns[order])
 
 
-def _best_window(matches: TextMatches, width: int) -> tuple[tuple[int, int], Span]:
-    """The stretch with the most distinct terms, then the most matches, and these two counts."""
-    if matches.terms and max(matches.ends) - matches.starts[0] <= width:
-        return (len(set(matches.terms)), len(matches.terms)), (matches.starts[0], max(matches.ends))
-    best, first = ((0, 0), (0, 0)), 0
-    inside: dict[int, int] = {}
-    for last, term in enumerate(matches.terms):
-        inside[term] = inside.get(term, 0) + 1
+@step
+def _best_window(matches: TextMatches, text: int, width: int, inside: I64) -> tuple[int, int, int]:
+    """The matches within `width` that have the most distinct terms, then are the most: merit, first, end."""
+    first = best_first = best_end = matches.cuts[text]
+    best = distinct = 0
+    for last in range(first, matches.cuts[text + 1]):
+        distinct += inside[matches.terms[last]] == 0
+        inside[matches.terms[last]] += 1
         while first < last and matches.ends[last] - matches.starts[first] > width:
             inside[matches.terms[first]] -= 1
-            if not inside[matches.terms[first]]:
-                del inside[matches.terms[first]]
+            distinct -= inside[matches.terms[first]] == 0
             first += 1
-        if (len(inside), last - first + 1) > best[0]:
-            best = (len(inside), last - first + 1), (matches.starts[first], matches.ends[last])
-    return best
+        merit = distinct << 32 | (last - first + 1)
+        if merit > best:
+            best, best_first, best_end = merit, first, last + 1
+    for left in range(first, matches.cuts[text + 1]):
+        inside[matches.terms[left]] = 0
+    return best, best_first, best_end
 
 
-def _widened(text: str, core: Span, width: int) -> Span:
+@kernel
+def _best_windows(
+    matches: TextMatches, sizes: I64, title: int, width: int, inside: I64, windows: I64
+) -> None:
+    """For each document the field with the best window, or else the longest. A title comes last."""
+    fields = len(sizes) // (len(windows) // _WINDOW)
+    for doc in range(len(windows) // _WINDOW):
+        best, best_size = -2, 0
+        for field in range(fields):
+            merit, first, end = _best_window(matches, doc * fields + field, width, inside)
+            size = sizes[doc * fields + field]
+            merit = -1 if field == title or not size else merit
+            if merit > best or (merit == best and size > best_size):
+                best, best_size, own = merit, size, windows[doc * _WINDOW :]
+                own[_FIELD], own[_FIRST], own[_LAST] = field, first, end
+
+
+def _widened(text: str, core_start: int, core_end: int, width: int) -> Span:
     """Add context, a third of it before, and cut at spaces where there are any."""
-    start = max(0, min(core[0] - max(0, width - core[1] + core[0]) // 3, len(text) - width, core[0]))
+    start = max(0, min(core_start - max(0, width - core_end + core_start) // 3, len(text) - width))
     end = min(len(text), start + width)
     if start > 0:
-        start = text.find(" ", start - 1, core[0]) + 1 or start
-    if end < len(text) and (space := text.rfind(" ", core[1], end + 1)) > start:
+        start = text.find(" ", start - 1, core_start) + 1 or start
+    if end < len(text) and (space := text.rfind(" ", core_end, end + 1)) > start:
         end = space
     return start, end
 
 
-def best_snippet(fields: dict[str, tuple[str, TextMatches]], width: int) -> Snippet:
-    """From the field with the best window, or else the longest. A title is shown apart, so it comes last."""
-    best: tuple[tuple[bool, tuple[int, int], int], str, Span] | None = None
-    for name, (text, matches) in fields.items():
-        counts, core = _best_window(matches, width)
-        merit = bool(text) and name.lower() != "title", counts, len(text)
-        if best is None or merit > best[0]:
-            best = merit, name, core
-    if best is None:
-        return Snippet("", "", [], False, False)
-    text, matches = fields[best[1]]
-    start, end = _widened(text, best[2], width)
-    spans = [
-        (max(a, start) - start, min(b, end) - start) for a, b in matches.spans() if a < end and b > start
-    ]
-    return Snippet(best[1], text[start:end], spans, start > 0, end < len(text))
+class Highlighter:
+    """For some documents at once. `texts` are each one's fields in turn."""
+
+    def __init__(self, statistics: Statistics, docs: I64, texts: list[str], terms: list[str]) -> None:
+        self._fields, self._texts, self._terms = statistics.fields, texts, len(terms)
+        self._matches = _find_matches(statistics, docs, texts, terms)
+        self._cuts, self._starts, self._ends = (array.tolist() for array in self._matches[:3])
+        self._windows: dict[int, list[list[int]]] = {}
+
+    def _spans(self, text: int, start: int, end: int) -> list[Span]:
+        """The matches in a stretch, counted from its start. A code and its parts become one span."""
+        spans: list[Span] = []
+        first, stop, reached = self._cuts[text], self._cuts[text + 1], -1
+        for a, b in zip(self._starts[first:stop], self._ends[first:stop], strict=True):
+            if a >= end:
+                break
+            if b > start and b > reached:
+                opening = spans.pop()[0] if a < reached else a - start if a > start else 0
+                spans.append((opening, (b if b < end else end) - start))
+                reached = b
+        return spans
+
+    def highlights(self, row: int) -> dict[str, list[Span]]:
+        fields = enumerate(self._fields, row * len(self._fields))
+        return {
+            name: spans for text, name in fields if (spans := self._spans(text, 0, len(self._texts[text])))
+        }
+
+    def snippet(self, row: int, width: int) -> Snippet:
+        if not self._fields:
+            return Snippet("", "", [], False, False)
+        field, first, last = (self._windows.get(width) or self._find_windows(width))[row]
+        number = row * len(self._fields) + field
+        text = self._texts[number]
+        core = (self._starts[first], self._ends[last - 1]) if last > first else (0, 0)
+        start, end = _widened(text, *core, width)
+        return Snippet(
+            self._fields[field], text[start:end], self._spans(number, start, end), start > 0, end < len(text)
+        )
+
+    def _find_windows(self, width: int) -> list[list[int]]:
+        title = next((field for field, name in enumerate(self._fields) if name.lower() == "title"), -1)
+        sizes = np.array(list(map(len, self._texts)), np.int64)
+        windows = np.empty((len(sizes) // len(self._fields), _WINDOW), np.int64)
+        find = _best_windows.sized(2 * (len(self._starts) + len(sizes)))
+        find(self._matches, sizes, title, width, np.zeros(self._terms, np.int64), windows)
+        found: list[list[int]] = windows.tolist()
+        self._windows[width] = found
+        return found

@@ -1,6 +1,7 @@
 """A ranked list, and one entry of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from .arrays import I64
 from .documents import Document, field_text
-from .highlight import Snippet, Span, TextMatches, best_snippet, find_matches
+from .highlight import Highlighter, Snippet, Span
 from .query import Query
 from .scoring import Scorer
 from .statistics import Statistics
@@ -24,7 +25,7 @@ class Hits(Sequence["Hit"]):
     def __init__(
         self,
         statistics: Statistics,
-        query: Query | str,
+        query: Query | str | Callable[[], Query],  # text, or a function, is analysed when needed
         docs: I64,
         scores: NDArray[np.floating[Any]],
         scorer: Scorer | None = None,
@@ -39,13 +40,14 @@ class Hits(Sequence["Hit"]):
 
     @property
     def query(self) -> Query:
-        if isinstance(self._query, str):
-            self._query = Query.plain(self._query, self.statistics.analyzer)
+        self._query = Query.of(self.given_query, self.statistics.analyzer)
         return self._query
 
     @property
     def given_query(self) -> Query | str:
-        """The query, without analysing it if it is still text."""
+        """The query, without analysing it if it is plain text."""
+        if callable(self._query):
+            self._query = self._query()
         return self._query
 
     @property
@@ -103,22 +105,15 @@ class _Page:
             hits.docs[first : first + _PAGE],
         )
         self.documents = hits.statistics.documents(self._docs)
-        self._fields = [
-            [field_text(document, name) for name in hits.statistics.fields] for document in self.documents
+        self._texts = [
+            field_text(document, name) for document in self.documents for name in hits.statistics.fields
         ]
-        self._matches: list[TextMatches] | None = None
 
-    def fields(self, row: int) -> dict[str, tuple[str, TextMatches]]:
-        names = self._statistics.fields
-        if self._matches is None:
-            analyzer, texts = self._statistics.analyzer, [text for texts in self._fields for text in texts]
-            terms = (
-                analyzer.terms(self._query) if isinstance(self._query, str) else self._query.term_weights()
-            )
-            self._matches = find_matches(self._statistics, self._docs, texts, list(dict.fromkeys(terms)))
-        return dict(
-            zip(names, zip(self._fields[row], self._matches[row * len(names) :], strict=False), strict=True)
-        )
+    @cached_property
+    def highlighter(self) -> Highlighter:
+        query = self._query
+        terms = self._statistics.analyzer.terms(query) if isinstance(query, str) else query.term_weights()
+        return Highlighter(self._statistics, self._docs, self._texts, list(dict.fromkeys(terms)))
 
 
 class Hit:
@@ -140,16 +135,13 @@ class Hit:
     def document(self) -> Document:
         return self._hits._page(self._rank).documents[self._rank % _PAGE]
 
-    def _fields(self) -> dict[str, tuple[str, TextMatches]]:
-        return self._hits._page(self._rank).fields(self._rank % _PAGE)
-
     def highlights(self) -> dict[str, list[Span]]:
         """For each field that matches, where the query's terms stand in its text, in characters."""
-        return {name: matches.spans() for name, (_, matches) in self._fields().items() if matches.starts}
+        return self._hits._page(self._rank).highlighter.highlights(self._rank % _PAGE)
 
     def snippet(self, width: int = 200) -> Snippet:
         """The stretch of about `width` characters that shows the most of the query, title aside."""
-        return best_snippet(self._fields(), width)
+        return self._hits._page(self._rank).highlighter.snippet(self._rank % _PAGE, max(int(width), 1))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Hit) and (self.id, self.score) == (other.id, other.score)

@@ -18,7 +18,7 @@ from .query import Query, QueryLike
 from .scoring import Scorer, as_scorer, parse_scorer
 from .search.explain import Explanation, explain
 from .search.searcher import Searcher
-from .structured import structured_queries
+from .structured import structured_query
 
 
 class Searchable:
@@ -85,13 +85,11 @@ class Searchable:
             raise UsageError("search_many takes a list of queries; for one, use search")
         searcher, given = self._ready(), list(queries)
         request = searcher.request(k, self._scorer(scorer), algorithm, where, threads)
-        if syntax:
-            parsed = iter(structured_queries([q for q in given if isinstance(q, str)], searcher.snapshot))
-            given = [next(parsed) if isinstance(query, str) else query for query in given]
         if feedback is not None:
             method = as_feedback(feedback)
-            given = [method.expand(hits) for hits in searcher.search(given, request._replace(k=method.docs))]
-        return searcher.search(given, request)
+            first = searcher.search(given, request._replace(k=method.docs), syntax)
+            given = [method.expand(hits) for hits in first]
+        return searcher.search(given, request, syntax)
 
     def searchable_statistics(self) -> Snapshot:
         """`statistics`, or an error if a search of them would miss matches."""
@@ -161,5 +159,5 @@ def _marked(snapshot: Snapshot, query: Query, ids: Iterable[str]) -> Hits:
 
 def _analysed(snapshot: Snapshot, query: QueryLike, syntax: bool) -> Query:
     if syntax and isinstance(query, str):
-        return structured_queries([query], snapshot)[0]
+        return structured_query(query, snapshot)
     return Query.of(query, snapshot.analyzer)

@@ -119,3 +119,7 @@ def structured_queries(texts: Sequence[str], snapshot: Snapshot) -> list[Query]:
     return [
         _Builder(snapshot, leaves).build(text, tree) for text, (tree, _) in zip(texts, parsed, strict=True)
     ]
+
+
+def structured_query(text: str, snapshot: Snapshot) -> Query:
+    return structured_queries([text], snapshot)[0]

@@ -15,6 +15,7 @@ from .specs import MAX_PARAMETER
 
 MAX_NESTING = 32
 MAX_CLAUSES = 10_000
+_LONGEST_PLAIN = 2 * MAX_CLAUSES
 
 _TOKEN = re.compile(
     r"""\s*(?:
@@ -30,6 +31,8 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+_WORD = "(?!AND|OR|NOT)[A-Za-z0-9]{1,200}"
+_PLAIN = re.compile(rf'"[A-Za-z0-9 ]*"|\+{_WORD}(?: \+{_WORD})*|{_WORD}(?: AND {_WORD})+')
 _STRAY = {"^": "^ needs a word before it and a number after it"}
 
 
@@ -119,6 +122,13 @@ def _weight(token: re.Match[str]) -> float:
 
 def _fault(token: re.Match[str], cause: str) -> UsageError:
     return UsageError(f"in the query at character {token.end() - len(token[0].lstrip()) + 1}: {cause}")
+
+
+def plain_words(text: str) -> str | None:
+    """The words of a query that is just `"a b"`, `+a +b` or `a AND b`, each word being one token."""
+    if len(text) > _LONGEST_PLAIN or not _PLAIN.fullmatch(text):
+        return None
+    return text[1:-1] if text[0] == '"' else text.replace("+", "").replace(" AND ", " ")
 
 
 def parse(text: str) -> tuple[Group, list[str]]:

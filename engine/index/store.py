@@ -64,11 +64,15 @@ class StoreWriter:
 
 class Store:
     def __init__(self, file: Container) -> None:
-        self._data, self._starts, self._docs = file["store_data"], file["store_starts"], file["store_docs"]
+        self._data, self._starts, self._docs = (
+            file["store_data"],
+            file["store_starts"].whole(),
+            file["store_docs"].whole(),
+        )
 
     def read(self, docs: I64) -> Iterator[Document]:
         """These documents. In ascending order, each block is unpacked once."""
-        firsts = self._docs.whole()
+        firsts = self._docs
         blocks = firsts.searchsorted(docs.astype(firsts.dtype), "right") - 1
         open_block = next_doc = -1
         for doc, block in zip(docs.tolist(), blocks.tolist(), strict=True):
@@ -81,7 +85,7 @@ class Store:
             yield unpacker.unpack()
 
     def _unpacker(self, block: int) -> Any:
-        data = decompress(self._data[self._starts[block] : self._starts[block + 1]])
+        data = decompress(self._data[self._starts.item(block) : self._starts.item(block + 1)])
         unpacker = msgpack.Unpacker(max_buffer_size=len(data), strict_map_key=False)
         unpacker.feed(data)
         return unpacker

@@ -1,6 +1,7 @@
 """The one place that sets Numba's options and decides where compiled code is kept."""
 
 import contextlib
+import gc
 import hashlib
 import inspect
 import os
@@ -34,7 +35,13 @@ def compile_kernel(function: Function, steps: Set[Function], on_compile: Callabl
     signature = tuple(_numba_type(hints[name]) for name in inspect.signature(function).parameters)
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     dispatcher._cache = _Cache(function, _stamp({function, *callees}), on_compile)
-    entry = dispatcher.compile(signature)
+    collects = gc.isenabled()
+    gc.disable()  # compiling makes millions of objects, and collecting them takes a fifth of its time
+    try:
+        entry = dispatcher.compile(signature)
+    finally:
+        if collects:
+            gc.enable()
     function.dispatcher = dispatcher  # type: ignore[attr-defined]  # it owns the machine code
     return entry
 
@@ -113,7 +120,7 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         loaded = None
         with contextlib.suppress(Exception):  # an unreadable or outdated cache is just a miss
-            # Not `load_overload`, which first imports all of Numba's NumPy support: half a second, unused here.
+            # Not `load_overload`, which spends half a second importing Numba's NumPy support.
             loaded = self._load_overload(signature, context)
         if loaded is None and self._on_miss:
             self._on_miss()

@@ -12,7 +12,7 @@ from ..jit import Table, step
 from ..jit.primitives import single
 from .maxscore import Candidates, add_probed, take_alone
 from .phrases import COUNT, ROW, SLOT, START, WIDTH, holds_phrase
-from .plan import Terms, Window, posting_in_bitmap
+from .plan import Queries, Terms, Window, posting_in_bitmap
 from .topk import Pool, offer
 
 # The columns of a phrase: where its slots start and end, its slop and its field.
@@ -25,10 +25,10 @@ class FieldNumbers(NamedTuple):
 
 
 class Requirements(NamedTuple):
-    """For queries whose rows are their own. Each query requires at least one row."""
+    """Every query that has a term requires at least one."""
 
     required: U8  # for each row
-    row_phrases: I64  # for each row and one more: how many phrases the queries before it have
+    token_phrases: I64  # where a query starts: how many phrases the queries before it have
     phrases: I64
     slots: I64
     positions: Table[Positions]  # these three for each segment, if there are phrases
@@ -58,16 +58,20 @@ def _keep_holders(window: Window, terms: Terms, term: int, found: Candidates, co
 
 
 @step
-def _shortest_required(terms: Terms, required: U8, places: I64) -> tuple[int, int]:
-    """The required term with the fewest postings here, and how many required terms have any."""
-    lead, present = 0, 0
+def _shortest_required(terms: Terms, tokens: I64, df: I64, required: U8, places: I64) -> int:
+    """The required term with the fewest postings here, or -1 if one has none. Fills `places`."""
     for term in range(len(terms.rows)):
         places[terms.rows[term]] = term
-        size = terms.ends[term] - terms.starts[term]
-        if required[terms.rows[term]] and size:
-            lead = term if not present or size < terms.ends[lead] - terms.starts[lead] else lead
-            present += 1
-    return lead, present
+    lead, least = -1, OFFSET_MASK + 1
+    for token in range(len(tokens)):
+        if required[tokens[token]]:
+            term = places[tokens[token]]
+            size = terms.ends[term] - terms.starts[term] if df[tokens[token]] else 0
+            if not size:
+                return -1
+            if size < least:
+                lead, least = term, size
+    return lead
 
 
 @step
@@ -97,13 +101,18 @@ def _holds_phrases(
 
 @step
 def search_window(
-    window: Window, terms: Terms, rows: I64, needs: Requirements, found: Candidates, places: I64, pool: Pool
+    window: Window,
+    terms: Terms,
+    queries: Queries,
+    needs: Requirements,
+    found: Candidates,
+    places: I64,
+    pool: Pool,
 ) -> None:
-    """`rows` are the query's first row and the one after its last."""
-    lead, present = _shortest_required(terms, needs.required, places)
-    for row in range(rows[0], rows[1]):
-        present -= needs.required[row]
-    if present < 0:
+    """The query at hand is the first of `queries`."""
+    start, end = queries.starts[0], queries.starts[1]
+    lead = _shortest_required(terms, queries.tokens[start:end], queries.df, needs.required, places)
+    if lead < 0:
         return
     need = single(pool.threshold[0] - (terms.rest[0] - terms.bounds[lead]))
     postings = window.postings[terms.starts[lead] : terms.ends[lead]]
@@ -113,7 +122,7 @@ def search_window(
             count = _keep_holders(window, terms, term, found, count)
     for i in range(count):
         found.scores[i] = 0
-    phrases = needs.phrases[needs.row_phrases[rows[0]] * PHRASE : needs.row_phrases[rows[1]] * PHRASE]
+    phrases = needs.phrases[needs.token_phrases[start] * PHRASE : needs.token_phrases[end] * PHRASE]
     for i in range(add_probed(window, terms, 0, found, count, pool)):
         offset, score = found.offsets[i], found.scores[i]
         if score >= pool.threshold[0] and _holds_phrases(window, terms, places, needs, phrases, offset):

@@ -36,7 +36,7 @@ class Scratch(NamedTuple):
     threshold: F32
 
 
-Visit = Callable[[Window, Terms, I64, Any, Scratch, Pool], None]
+Visit = Callable[[Window, Terms, Queries, Any, Scratch, Pool], None]
 
 
 class Results(NamedTuple):
@@ -132,35 +132,40 @@ def _search(
     pool.counts[K] = k
     for query in range(len(queries.starts) - 1):
         terms, slack = _begin_query(scope, queries, query, scratch, pool)
-        base = 0
+        base, own = (
+            0,
+            Queries(queries.starts[query:], queries.tokens, queries.numbers, queries.df, queries.weights),
+        )
         for segment in range(len(scope.lists)):
             window_docs = scope.lists[segment].window_docs
             _begin_segment(scope.lists[segment], queries.numbers[segment:], len(scope.lists), terms)
             for number in range(len(window_docs) - 1):
                 window = _begin_window(scope, segment, number, base, terms, slack)
                 if terms.rest[0] >= pool.threshold[0]:
-                    visit(window, terms, queries.starts[query:], needs, scratch, pool)
+                    visit(window, terms, own, needs, scratch, pool)
             base += window_docs[len(window_docs) - 1]
         _end_query(pool, results, query)
 
 
 @step
 def _visit_maxscore(
-    window: Window, terms: Terms, rows: I64, needs: int, scratch: Scratch, pool: Pool
+    window: Window, terms: Terms, queries: Queries, needs: int, scratch: Scratch, pool: Pool
 ) -> None:
     maxscore_window(window, terms, scratch.found[0], pool)
 
 
 @step
-def _visit_wand(window: Window, terms: Terms, rows: I64, needs: int, scratch: Scratch, pool: Pool) -> None:
+def _visit_wand(
+    window: Window, terms: Terms, queries: Queries, needs: int, scratch: Scratch, pool: Pool
+) -> None:
     wand_window(window, terms, scratch.cursors[: len(terms.rows)], pool)
 
 
 @step
 def _visit_conjunction(
-    window: Window, terms: Terms, rows: I64, needs: Requirements, scratch: Scratch, pool: Pool
+    window: Window, terms: Terms, queries: Queries, needs: Requirements, scratch: Scratch, pool: Pool
 ) -> None:
-    conjunction_window(window, terms, rows, needs, scratch.found[0], scratch.cursors, pool)
+    conjunction_window(window, terms, queries, needs, scratch.found[0], scratch.cursors, pool)
 
 
 # One kernel for each algorithm, so that only those in use are compiled.

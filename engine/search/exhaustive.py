@@ -1,5 +1,7 @@
 """Scores every match, in plain NumPy. It takes any scorer, and needs no compiled code."""
 
+import math
+
 import numpy as np
 
 from ..arrays import F32, F64, I64, Bool
@@ -52,7 +54,7 @@ def search(
 
 
 def check_finite(values: F32 | F64, scorer: Scorer) -> None:
-    if not np.isfinite(values).all():
+    if not math.isfinite(np.add.reduce(values, dtype=np.float64)):
         raise UsageError(f"the scorer {scorer} gives a score that is not a finite number")
 
 

@@ -10,7 +10,7 @@ from ..conditions import AllOf, AnyOf, Condition, Not, Phrase
 from ..index.layout import Entries, Positions
 from ..index.part import to_bitmap, to_numbers
 from ..index.snapshot import Snapshot
-from .phrases import ANY_FIELD, find_phrase, slots_of
+from .phrases import ANY_FIELD, find_phrase, make_slots
 
 _CHUNK_CELLS = 1 << 20  # documents × terms that are located at a time
 
@@ -59,7 +59,8 @@ class Matcher:
     def _with_phrase(self, phrase: Phrase, among: BitMap) -> BitMap:
         snapshot, kept = self._snapshot, BitMap()
         rows = {term: row for row, term in enumerate(dict.fromkeys(phrase.terms))}
-        numbers, slots = snapshot.look_up(list(rows))[0], np.array(slots_of(phrase, rows), np.int64)
+        numbers, own_rows = snapshot.look_up(list(rows))[0], np.array([rows[term] for term in phrase.terms])
+        slots = make_slots(own_rows, np.array(phrase.offsets), np.array([0, len(own_rows)]))
         candidates, size = to_numbers(among), _CHUNK_CELLS // len(rows) + 1
         for first in range(0, len(candidates), size):
             for home, _, docs in snapshot.split(candidates[first : first + size]):

@@ -1,7 +1,8 @@
 """Whether a document holds a phrase, from the positions of its terms."""
 
-from ..arrays import I64, U8
-from ..conditions import Phrase
+import numpy as np
+
+from ..arrays import I64, U8, owners
 from ..index.layout import Entries, Positions, read_position
 from ..jit import kernel, step
 
@@ -14,13 +15,15 @@ ANY_FIELD = -1
 _FAR = 1 << 40
 
 
-def slots_of(phrase: Phrase, rows: dict[str, int]) -> list[int]:
-    cells: list[int] = []
-    last: dict[str, int] = {}
-    for slot, (term, offset) in enumerate(zip(phrase.terms, phrase.offsets, strict=True)):
-        cells += rows[term], offset, last.get(term, -1), 0, 0, 0, 0, 0
-        last[term] = slot
-    return cells
+def make_slots(rows: I64, places: I64, bounds: I64) -> I64:
+    """The slots of phrases that follow one another: each one's term, and its place in its phrase."""
+    slots, phrases = np.zeros((len(rows), SLOT), np.int64), owners(bounds)
+    slots[:, ROW], slots[:, OFFSET], slots[:, TWIN] = rows, places, -1
+    order = np.lexsort((rows, phrases))
+    earlier, later = order[:-1], order[1:]
+    twins = (rows[earlier] == rows[later]) & (phrases[earlier] == phrases[later])
+    slots[later[twins], TWIN] = (earlier - bounds[phrases[earlier]])[twins]
+    return slots
 
 
 @step

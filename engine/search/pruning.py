@@ -1,4 +1,4 @@
-"""Runs the pruning kernels over a batch of queries, on one thread or several."""
+"""Runs the pruning kernels over a batch of queries."""
 
 from functools import cached_property
 from itertools import pairwise
@@ -22,7 +22,6 @@ Ranked = list[tuple[I64, F32]]
 _NO_ROWS: Table[Any] = Table([])
 _KEPT_SCORERS = 8
 _HITS_PER_CALL = 1 << 20  # bounds the buffers of one kernel call
-_SHARES_PER_THREAD = 16  # queries differ widely in cost
 
 
 class Pruner:
@@ -52,22 +51,15 @@ class Pruner:
         return driver.Scope(self._lists, *tables, allowed)
 
     def rank(
-        self, scope: driver.Scope, queries: Queries, needs: Needs | None, k: int, use_wand: bool, threads: int
+        self, scope: driver.Scope, queries: Queries, needs: Needs | None, k: int, use_wand: bool
     ) -> Ranked:
-        count = len(queries.starts) - 1
-        share = max(
-            1, min(_HITS_PER_CALL // k, count if threads == 1 else count // (_SHARES_PER_THREAD * threads))
-        )
+        count, share = len(queries.starts) - 1, max(1, _HITS_PER_CALL // k)
         if share >= count:
             return self._call(scope, queries, needs, k, use_wand)
-        from concurrent.futures import ThreadPoolExecutor
-
-        def run(first: int) -> Ranked:
-            some = queries._replace(starts=queries.starts[first : first + share + 1])
-            return self._call(scope, some, needs, k, use_wand)
-
-        with ThreadPoolExecutor(threads) as pool:
-            return [hits for done in pool.map(run, range(0, count, share)) for hits in done]
+        shares = (
+            queries._replace(starts=queries.starts[at : at + share + 1]) for at in range(0, count, share)
+        )
+        return [hits for some in shares for hits in self._call(scope, some, needs, k, use_wand)]
 
     def _call(
         self, scope: driver.Scope, queries: Queries, needs: Needs | None, k: int, use_wand: bool

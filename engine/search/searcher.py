@@ -1,9 +1,9 @@
 """From queries to hits, for one snapshot."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,10 @@ from ..jit import prefers_interpreter
 from ..query import Query, QueryLike, check_text
 from ..scoring import Scorer
 from ..statistics import Frequencies
+from ..structured import structured_queries, structured_query
+from ..syntax import plain_words
 from . import exhaustive
-from .batch import Batch, analysed, many_texts, one_text
+from .batch import Batch, all_required, analysed, many_texts, one_text
 from .matching import Matcher, to_mask
 from .plan import Queries
 from .pruning import Pruner, Ranked
@@ -26,6 +28,7 @@ from .pruning import Pruner, Ranked
 ALGORITHMS = "auto", "maxscore", "wand", "exhaustive"
 
 _KEPT_FILTERS = 16
+_SHARE = 120  # queries; each share costs about as much to set up as five short queries
 _EVERYTHING = np.zeros(0, np.uint8)
 
 
@@ -96,32 +99,63 @@ class Searcher:
     def _satisfying(self, conditions: list[Condition]) -> Bool:
         return to_mask(self.snapshot, Matcher(self.snapshot).matching(AllOf(tuple(conditions))))
 
-    def search(self, queries: Sequence[QueryLike], request: Request) -> list[Hits]:
-        snapshot, texts = self.snapshot, [query for query in queries if isinstance(query, str)]
-        shown: Sequence[Query | str] = texts
-        if len(texts) < len(queries):
-            shown = analysed_queries = [Query.of(query, snapshot.analyzer) for query in queries]
-            ranked = self._rank_analysed(analysed_queries, request)
-        else:
-            for text in texts:
-                check_text(text)
-            analyzer = snapshot.analyzer
-            ranked = self._rank(
-                one_text(texts[0], analyzer) if len(texts) == 1 else many_texts(texts, analyzer), request
-            )
-        scorer = request.scorer
+    def search(self, queries: Sequence[QueryLike], request: Request, syntax: bool = False) -> list[Hits]:
+        if request.threads == 1 or len(queries) < 2:
+            return self._search_syntax(queries, request) if syntax else self._search(queries, request)
+        from concurrent.futures import ThreadPoolExecutor
+
+        # Whole shares, so that one thread's Python overlaps another's kernel. Dealt in turn, to cost alike.
+        count = min(len(queries), request.threads * (1 + len(queries) // (request.threads * _SHARE)))
+        alone, found = request._replace(threads=1), list[Any]([None] * len(queries))
+        with ThreadPoolExecutor(min(request.threads, count)) as pool:
+            for first, hits in enumerate(
+                pool.map(lambda n: self.search(queries[n::count], alone, syntax), range(count))
+            ):
+                found[first::count] = hits
+        return found
+
+    def _hits(self, queries: Iterable[Any], ranked: Ranked, request: Request) -> list[Hits]:
+        snapshot, scorer = self.snapshot, request.scorer
         return [
             Hits(snapshot, query, docs, scores, scorer)
-            for query, (docs, scores) in zip(shown, ranked, strict=True)
+            for query, (docs, scores) in zip(queries, ranked, strict=True)
         ]
+
+    def _search(self, queries: Sequence[QueryLike], request: Request) -> list[Hits]:
+        analyzer, texts = self.snapshot.analyzer, [query for query in queries if isinstance(query, str)]
+        if len(texts) < len(queries):
+            analysed_queries = [Query.of(query, analyzer) for query in queries]
+            return self._hits(analysed_queries, self._rank_analysed(analysed_queries, request), request)
+        for text in texts:
+            check_text(text)
+        batch = one_text(texts[0], analyzer) if len(texts) == 1 else many_texts(analyzer.analyze(texts))
+        return self._hits(texts, self._rank(batch, request), request)
+
+    def _search_syntax(self, queries: Sequence[QueryLike], request: Request) -> list[Hits]:
+        """Plain conjunctions and phrases skip the parser, which would take longer than their search."""
+        snapshot, texts = self.snapshot, {n: q for n, q in enumerate(queries) if isinstance(q, str)}
+        plain = (
+            {n: words for n, text in texts.items() if (words := plain_words(text))}
+            if _has_kernel(request)
+            else {}
+        )
+        found: dict[int, Hits] = {}
+        if plain:
+            is_phrase = np.array([texts[n][0] == '"' for n in plain])
+            batch = all_required(snapshot.analyzer.analyze(list(plain.values())), is_phrase)
+            later = (partial(structured_query, texts[n], snapshot) for n in plain)
+            found.update(zip(plain, self._hits(later, self._rank(batch, request), request), strict=True))
+        if others := [n for n in range(len(queries)) if n not in plain]:
+            parsed = iter(structured_queries([texts[n] for n in others if n in texts], snapshot))
+            given = [next(parsed) if n in texts else queries[n] for n in others]
+            found.update(zip(others, self._search(given, request), strict=True))
+        return [found[n] for n in range(len(queries))]
 
     def _rank_analysed(self, queries: list[Query], request: Request) -> Ranked:
         """Required terms and phrases go to the conjunction kernel. Other conditions become a filter."""
         if not request.scorer.is_separable and any(query.replaces_idf for query in queries):
             raise UsageError(f"{request.scorer} has no IDF that relevance weights could replace")
-        has_kernel = request.algorithm == "maxscore" or (
-            request.algorithm == "auto" and not prefers_interpreter(0)
-        )
+        has_kernel = _has_kernel(request)
         required: list[list[Phrase]] = []
         groups: dict[tuple[bool, int], tuple[list[int], list[Condition]]] = {}
         for number, query in enumerate(queries):
@@ -160,7 +194,7 @@ class Searcher:
                 for q in range(count)
             ]
         scope = self._pruner.scope(scorer, request.allowed.bits)
-        return self._pruner.rank(scope, queries, batch.needs, k, request.algorithm == "wand", request.threads)
+        return self._pruner.rank(scope, queries, batch.needs, k, request.algorithm == "wand")
 
     def _is_small(self, queries: Queries) -> bool:
         """Whether a short-lived process is done sooner without loading the kernels."""
@@ -170,6 +204,11 @@ class Searcher:
         return prefers_interpreter(
             per_query * len(queries.starts) + 100 * len(queries.tokens) + postings / 25
         )
+
+
+def _has_kernel(request: Request) -> bool:
+    """Whether required terms can go to the conjunction kernel."""
+    return request.algorithm == "maxscore" or (request.algorithm == "auto" and not prefers_interpreter(0))
 
 
 def _split(query: Query) -> tuple[list[Phrase], list[Condition]]:

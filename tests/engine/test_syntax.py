@@ -149,3 +149,17 @@ def test_random_queries_against_a_naive_evaluation(seed):
         scores = naive.scores(corpus, " ".join(terms), name)
         naive.assert_top_k(found[0], {d["id"]: scores[d["id"]] for d in corpus if holds(d)}, k, order)
         assert all(ranking(hits) == ranking(found[0]) for hits in found)
+
+
+@pytest.mark.parametrize("analyzer", ["english", "whitespace"])
+def test_plain_conjunctions_and_phrases_skip_the_parser_and_find_the_same(analyzer):
+    rng, words = random.Random(3), ["the", "AND", "Red", "red", "kite", "kites", "7", "absent"]
+    index = index_of([" ".join(rng.choices(words[:-1], k=rng.randint(0, 12))) for _ in range(300)], analyzer)
+    queries = ["red -kite", '""']
+    for _ in range(60):
+        chosen = rng.choices(words, k=rng.randint(1, 4))
+        queries.append(f'"{" ".join(chosen)}"')
+        if chosen := [word for word in chosen if word != "AND"]:
+            queries += " AND ".join(chosen), "+" + " +".join(chosen)
+    quick, parsed = (index.search_many(queries, 5, algorithm=a, syntax=True) for a in ("auto", "exhaustive"))
+    assert [(ranking(hits), hits.query) for hits in quick] == [(ranking(hits), hits.query) for hits in parsed]
