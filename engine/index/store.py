@@ -2,14 +2,13 @@
 
 import threading
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
 
 import msgpack
 import numpy as np
 import zstandard
 
-from ..arrays import I64, joined, offsets
+from ..arrays import I64, U16, joined, offsets
 from ..documents import Document
 from .container import Container, ContainerWriter
 
@@ -37,6 +36,7 @@ class StoreWriter:
         self._compressor = zstandard.ZstdCompressor(level=1)
         self._block_docs: list[I64] = []
         self._block_bytes: list[int] = []
+        self._offsets: list[U16] = []
         self._columns: list[bytes] = []
         self._column_docs: list[int] = []
 
@@ -47,16 +47,19 @@ class StoreWriter:
         firsts = np.flatnonzero(np.diff(starts[:-1] // _BLOCK_BYTES, prepend=-1))
         cuts = np.append(firsts, len(stored))
         # One call for all blocks: taking the GIL back after each would cost more than compressing.
-        blocks: Any = [b"".join(stored[first:end]) for first, end in pairwise(cuts.tolist())]
+        places = np.column_stack([starts[firsts], np.diff(starts[cuts])]).tobytes()
+        blocks: Any = zstandard.BufferWithSegments(b"".join(stored), places)
         frames = self._compressor.multi_compress_to_buffer(blocks)
-        packed = [frames[number].tobytes() for number in range(len(blocks))]
+        packed: Any = [frames[number] for number in range(len(firsts))]
         self._block_docs.append(np.diff(cuts))
+        self._offsets.append((starts[:-1] - starts[firsts].repeat(self._block_docs[-1])).astype(np.uint16))
         self._block_bytes += map(len, packed)
         self._out.extend("store_data", np.frombuffer(b"".join(packed), np.uint8))
 
     def finish(self) -> None:
         self._out.add_narrowed("store_starts", offsets(self._block_bytes))
         self._out.add_narrowed("store_docs", offsets(joined(self._block_docs, np.int64)))
+        self._out.add("store_offsets", [*self._offsets, np.zeros(1, np.uint16)])
         self._out.extend("column_data", np.frombuffer(b"".join(self._columns), np.uint8))
         self._out.add_narrowed("column_starts", offsets(list(map(len, self._columns))))
         self._out.add_narrowed("column_docs", offsets(self._column_docs))
@@ -64,28 +67,16 @@ class StoreWriter:
 
 class Store:
     def __init__(self, file: Container) -> None:
-        self._data, self._starts, self._docs = (
-            file["store_data"],
-            file["store_starts"].whole(),
-            file["store_docs"].whole(),
-        )
+        self._data, self._offsets = file["store_data"], file["store_offsets"]
+        self._starts, self._docs = file["store_starts"].whole(), file["store_docs"].whole()
 
     def read(self, docs: I64) -> Iterator[Document]:
-        """These documents. In ascending order, each block is unpacked once."""
-        firsts = self._docs
-        blocks = firsts.searchsorted(docs.astype(firsts.dtype), "right") - 1
-        open_block = next_doc = -1
-        for doc, block in zip(docs.tolist(), blocks.tolist(), strict=True):
-            if block != open_block or doc < next_doc:
-                unpacker = self._unpacker(block)
-                open_block, next_doc = block, firsts.item(block)
-            for _ in range(doc - next_doc):
-                unpacker.skip()
-            next_doc = doc + 1
-            yield unpacker.unpack()
-
-    def _unpacker(self, block: int) -> Any:
-        data = decompress(self._data[self._starts.item(block) : self._starts.item(block + 1)])
-        unpacker = msgpack.Unpacker(max_buffer_size=len(data), strict_map_key=False)
-        unpacker.feed(data)
-        return unpacker
+        """These documents. In ascending order, each block is decompressed once."""
+        blocks = self._docs.searchsorted(docs.astype(self._docs.dtype), "right") - 1
+        places = self._offsets[docs].tolist(), self._offsets[docs + 1].tolist()
+        open_block, data = -1, b""
+        for block, start, end in zip(blocks.tolist(), *places, strict=True):
+            if block != open_block:
+                open_block = block
+                data = decompress(self._data[self._starts.item(block) : self._starts.item(block + 1)])
+            yield msgpack.unpackb(data[start : end or None], strict_map_key=False)

@@ -1,7 +1,6 @@
 """The one place that sets Numba's options and decides where compiled code is kept."""
 
 import contextlib
-import gc
 import hashlib
 import inspect
 import os
@@ -35,13 +34,7 @@ def compile_kernel(function: Function, steps: Set[Function], on_compile: Callabl
     signature = tuple(_numba_type(hints[name]) for name in inspect.signature(function).parameters)
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     dispatcher._cache = _Cache(function, _stamp({function, *callees}), on_compile)
-    collects = gc.isenabled()
-    gc.disable()  # compiling makes millions of objects, and collecting them takes a fifth of its time
-    try:
-        entry = dispatcher.compile(signature)
-    finally:
-        if collects:
-            gc.enable()
+    entry = dispatcher.compile(signature)
     function.dispatcher = dispatcher  # type: ignore[attr-defined]  # it owns the machine code
     return entry
 

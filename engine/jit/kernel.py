@@ -1,5 +1,6 @@
 """The decorators, and the choice between compiling and interpreting. Does not import Numba."""
 
+import gc
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -80,6 +81,18 @@ def _interpretable(value: Any) -> Any:
     return value
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Importing Numba and compiling make many objects that last, which the collector would scan in vain."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class Kernel(Generic[P, R]):
     """A function that runs compiled when called, and releases the GIL meanwhile."""
 
@@ -94,9 +107,10 @@ class Kernel(Generic[P, R]):
     def compiled(self) -> Callable[P, R]:
         with _Process.compiling:
             if self._compiled is None:
-                from .compiler import compile_kernel
+                with _collector_paused():
+                    from .compiler import compile_kernel
 
-                self._compiled = compile_kernel(self.function, STEPS, _Process.on_compile)
+                    self._compiled = compile_kernel(self.function, STEPS, _Process.on_compile)
                 stop_interpreting()  # Numba is paid for now
             return self._compiled
 

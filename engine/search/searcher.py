@@ -28,7 +28,7 @@ from .pruning import Pruner, Ranked
 ALGORITHMS = "auto", "maxscore", "wand", "exhaustive"
 
 _KEPT_FILTERS = 16
-_SHARE = 120  # queries; each share costs about as much to set up as five short queries
+
 _EVERYTHING = np.zeros(0, np.uint8)
 
 
@@ -104,14 +104,16 @@ class Searcher:
             return self._search_syntax(queries, request) if syntax else self._search(queries, request)
         from concurrent.futures import ThreadPoolExecutor
 
-        # Whole shares, so that one thread's Python overlaps another's kernel. Dealt in turn, to cost alike.
-        count = min(len(queries), request.threads * (1 + len(queries) // (request.threads * _SHARE)))
-        alone, found = request._replace(threads=1), list[Any]([None] * len(queries))
-        with ThreadPoolExecutor(min(request.threads, count)) as pool:
-            for first, hits in enumerate(
-                pool.map(lambda n: self.search(queries[n::count], alone, syntax), range(count))
-            ):
-                found[first::count] = hits
+        # Dealt in turn, shares cost about alike. More of them would lose more to the GIL than they gain.
+        count, alone = min(len(queries), request.threads), request._replace(threads=1)
+        found: list[Any] = [None] * len(queries)
+        with ThreadPoolExecutor(count - 1) as pool:
+            others = [
+                pool.submit(self.search, queries[first::count], alone, syntax) for first in range(1, count)
+            ]
+            found[::count] = self.search(queries[::count], alone, syntax)
+            for first, share in enumerate(others, 1):
+                found[first::count] = share.result()
         return found
 
     def _hits(self, queries: Iterable[Any], ranked: Ranked, request: Request) -> list[Hits]:
