@@ -1,5 +1,6 @@
 """Where a query's terms stand in documents, and the stretch of each that shows them best."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ Span = tuple[int, int]
 
 _FIELD, _FIRST, _LAST = range(3)  # of a document's best window
 _WINDOW = 3
+_SPACE, _UP_TO_LAST_SPACE = re.compile(r"\s"), re.compile(r".*\s", re.DOTALL)
 
 
 class Snippet(NamedTuple):
@@ -90,10 +92,10 @@ def _widened(text: str, core_start: int, core_end: int, width: int) -> Span:
     """Add context, a third of it before, and cut at spaces where there are any."""
     start = max(0, min(core_start - max(0, width - core_end + core_start) // 3, len(text) - width))
     end = min(len(text), start + width)
-    if start > 0:
-        start = text.find(" ", start - 1, core_start) + 1 or start
-    if end < len(text) and (space := text.rfind(" ", core_end, end + 1)) > start:
-        end = space
+    if start > 0 and (first := _SPACE.search(text, start - 1, core_start)):
+        start = first.end()
+    if end < len(text) and (last := _UP_TO_LAST_SPACE.match(text, max(core_end, start + 1), end + 1)):
+        end = last.end() - 1
     return start, end
 
 

@@ -61,6 +61,9 @@ class Searchable:
 
         `feedback` expands the query from the `relevant` ids, or else from the hits of a first search.
         """
+        if type(query) is str and not syntax and feedback is None and relevant is None:
+            searcher = self._ready()
+            return searcher.search_text(query, searcher.request(k, self._scorer(scorer), algorithm, where, 1))
         if relevant is not None:
             marked = _marked(self.statistics, _analysed(self.statistics, query, syntax), relevant)
             query, feedback = as_feedback(feedback or "rsj").expand(marked), None

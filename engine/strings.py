@@ -109,6 +109,19 @@ def _spell(text: U8, starts: I32, numbers: I64, out: U8) -> int:
 
 
 @kernel
+def join_spans(spans: Spans, count: int, out: U8) -> int:
+    """Copy the first spans, each with a NUL after it. Returns their size."""
+    size = 0
+    for i in range(count):
+        for at in range(spans.starts[i], spans.ends[i]):
+            out[size] = spans.text[at]
+            size += 1
+        out[size] = 0
+        size += 1
+    return size
+
+
+@kernel
 def find_all(strings: Strings, spans: Spans, numbers: I64) -> None:
     for i in range(len(numbers)):
         numbers[i] = strings.slots[find_slot(strings, spans.text, spans.starts[i], spans.ends[i])] - 1

@@ -1,9 +1,10 @@
 """An analyzer is a scanner, a folder and a stemmer."""
 
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,12 +12,13 @@ from ..arrays import I32, I64, U8, Bool, offsets, owners
 from ..errors import UsageError
 from ..jit import prefers_interpreter
 from ..jit.kernel import Kernel
-from ..strings import PADDING, Spans, StringTable
+from ..strings import PADDING, Spans, StringTable, join_spans
 from . import filters, lucene, standard
 from .characters import Classes
 
 ANALYZERS = ("standard", "lucene", "whitespace", *filters.OWN_LETTERS)
 
+_SHORT_TEXT = 4096
 _MICROS_PER_BYTE = 0.5  # for the interpreted scanner
 
 # An index records the terms of this text, so that a changed stemmer cannot silently lose matches.
@@ -90,6 +92,28 @@ class Analysis:
         return self.scan.characters(owners(self.firsts), slice(None))
 
 
+class _Room:
+    """Buffers for a text of up to `size` bytes. Memory views are cheaper to use than arrays."""
+
+    def __init__(self, size: int) -> None:
+        views: Any = [
+            np.zeros(size, np.int32).data,
+            np.zeros(size, np.int32).data,
+            np.zeros(4, np.int64).data,
+        ]
+        self.starts, self.ends, self.limits = views
+        self.bounds, self.firsts = self.limits[:2], self.limits[2:]
+        self.joined: Any = np.empty(4 * size, np.uint8).data  # a character is in three tokens at most
+
+
+class _Rooms(threading.local):
+    def __init__(self) -> None:
+        self.room = _Room(_SHORT_TEXT)
+
+
+_rooms = _Rooms()
+
+
 @dataclass(frozen=True, repr=False)
 class Analyzer:
     name: str
@@ -132,14 +156,14 @@ class Analyzer:
 
     def terms(self, text: str) -> list[str]:
         """The terms of one short text, in order. Lean, because every single search pays for it."""
-        data = text.encode(errors="replace") + PADDING
-        size = len(data)
-        edges, limits = np.empty(2 * size, np.int32), np.array((0, size - len(PADDING) + 1, 0, 0))
-        spans = Spans(data, edges, edges[size:])  # type: ignore[arg-type]
-        self._run_scanner(spans, limits[:2], data.isascii(), limits[2:])
-        count = limits.item(3)
-        cuts = zip(edges[:count].tolist(), edges[size : size + count].tolist(), strict=True)
-        return [term for term in self.stem(self.fold([data[a:b].decode() for a, b in cuts])) if term]
+        data: Any = text.encode(errors="replace") + PADDING
+        room = _rooms.room if len(data) <= _SHORT_TEXT else _Room(len(data))
+        room.limits[1] = len(data) - len(PADDING) + 1
+        spans = Spans(data, room.starts, room.ends)
+        self._run_scanner(spans, room.bounds, data.isascii(), room.firsts)
+        size = join_spans.sized(len(data))(spans, room.limits[3], room.joined)
+        words = self.fold(str(room.joined[:size], "utf-8").split("\0")[:-1])
+        return list(filter(None, self.stem(words)))
 
     @cached_property
     def fingerprint(self) -> str:

@@ -116,6 +116,12 @@ class Searcher:
                 found[first::count] = share.result()
         return found
 
+    def search_text(self, text: str, request: Request) -> Hits:
+        """The commonest call, by the shortest way."""
+        check_text(text)
+        ((docs, scores),) = self._rank(one_text(text, self.snapshot.analyzer), request)
+        return Hits(self.snapshot, text, docs, scores, request.scorer)
+
     def _hits(self, queries: Iterable[Any], ranked: Ranked, request: Request) -> list[Hits]:
         snapshot, scorer = self.snapshot, request.scorer
         return [

@@ -95,6 +95,8 @@ def test_all_of_it_works_by_keyboard(page, server):
     for key in "ArrowDown", "Tab", "Tab", "Enter":
         keys.press(key)
     expect(page.locator("dialog .verdicts").first).to_contain_text("LNC1")
+    page.reload()
+    expect(page.locator("dialog .verdicts").first).to_contain_text("LNC1")
     for key in "Escape", "/":
         keys.press(key)
     expect(page.locator("#query")).to_be_focused()

@@ -46,9 +46,11 @@ class Guard:
             return _refuse(414, f"the address is longer than {MAX_URL_BYTES:,} bytes")
         if headers.get("content-length", "0") != "0" or "transfer-encoding" in headers:
             return _refuse(413, "the API is read-only, and takes no request body")
+        if not request.scope["path"].startswith("/api"):
+            return None
         if repeated := _repeated(request):
             return _refuse(400, f"the parameter {repeated!r:.40} is given twice")
-        if request.scope["path"].startswith("/api") and not self._has_token(request):
+        if not self._has_token(request):
             cause = "this needs the token from the link that serve printed"
             return _refuse(401, cause, {"WWW-Authenticate": "Bearer"})
         return None

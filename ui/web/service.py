@@ -26,6 +26,7 @@ Answer = dict[str, Any]
 _SAMPLE = 200  # documents that show which fields suit filters
 _FACETS = 5
 _SHORT_VALUE = 60
+_NO_FACETS = *ID_KEYS, "title", "text", "file.page", "file.line", "file.bytes", "file.modified"
 
 
 class UnknownId(UsageError):
@@ -177,7 +178,7 @@ def _facets(index: Searchable) -> list[str]:
     docs, seen = index.statistics.live_docs(), dict[str, list[Any]]()
     for doc in docs[:: max(len(docs) // _SAMPLE, 1)]:  # one at a time, as documents may be large
         for name, value in _leaves(index.statistics.documents(np.array([doc]))[0]):
-            if _is_short(value) and name.lower() not in (*ID_KEYS, "title", "text", "file.page", "file.line"):
+            if _is_short(value) and name.lower() not in _NO_FACETS:
                 seen.setdefault(name, []).append(value)
     suited = [
         name for name, values in seen.items() if 1 < len(set(values)) <= min(len(values) * 2 / 3, MAX_VALUES)

@@ -102,8 +102,8 @@ function showResults(results) {
   showFilters(results[0]?.counts ?? {});
   const turn = (page) => (change({ page }), scrollTo(0, 0));
   redraw(byId("pages"), results.length ? pager(state.page, results[0].more, turn) : []);
-  byId("hint").hidden = state.picked.length !== 1;
-  byId("hint").textContent = "Pick a second hit to see which axioms prefer which.";
+  byId("hint").hidden = !state.picked.length;
+  byId("hint").textContent = state.picked.length > 1 ? "Asking the axioms…" : "Pick a second hit to see which axioms prefer which.";
 }
 
 async function showWhy(signal) {
@@ -132,6 +132,7 @@ async function showDialog(signal) {
   const close = h("button", { "aria-label": "Close", onclick: () => dialog.close() }, "✕");
   const body = h("div", { class: "body", tabindex: 0, autofocus: true }, content[1]);
   dialog.replaceChildren(h("div", { class: "head" }, h("h2", { id: "dialog-title", dir: "auto" }, content[0]), close), body);
+  byId("hint").hidden = true;
   dialog.showModal();
   body.querySelector("mark")?.scrollIntoView({ block: "nearest" });
 }
@@ -144,7 +145,9 @@ async function show() {
     showResults(await search(signal));
     await Promise.all([showWhy(signal), showDialog(signal)]);
   } catch (error) {
-    if (!signal.aborted) showError(error);
+    if (signal.aborted) return;
+    byId("hint").hidden = true;
+    showError(error);
   }
 }
 
