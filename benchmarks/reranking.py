@@ -39,7 +39,7 @@ from .judged import LANGUAGES, NINE, Collection, built_in_weights, spaced
 
 OTHERS = (*LANGUAGES, "argquality20")  # no weight was fitted to these
 SHALLOW = 20
-SAMPLE = 15  # topics of each collection
+SAMPLE = 10  # topics of each collection
 _TIMED_TOPICS = 50
 
 collection = cache(Collection)

@@ -1,6 +1,7 @@
 """What a document is: its id, and the text of its fields."""
 
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import Any
 
 from .errors import InputError
@@ -20,7 +21,7 @@ def id_text(value: Any) -> str:
     """An id as a string: 7, 7.0 and "7" name the same document."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         value = int(value)
-    if isinstance(value, bool) or not isinstance(value, str | int):
+    if isinstance(value, bool) or not isinstance(value, str | int | Integral):
         raise InputError(f"an id must be a string or a whole number, not {value!r:.60}")
     if "\0" in str(value):
         raise InputError(f"the id {value!r:.60} holds a NUL character")

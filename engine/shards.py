@@ -5,16 +5,18 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
+
 from .api import Index, Location
 from .documents import in_field_order
 from .errors import UsageError
-from .index.part import Part
 from .index.schema import is_generated
 from .index.snapshot import Snapshot
 from .index.storage import is_index
 from .scoring import Scorer
 from .search.searcher import Searcher
 from .searchable import Searchable
+from .strings import hash_all
 
 MAX_DOCUMENTS = 2**32 - 1
 
@@ -35,8 +37,9 @@ class Shards(Searchable):
             raise UsageError(f"shards must share one analyzer, but these use {' and '.join(analyzers)}")
         if sum(snapshot.bases[-1] for snapshot in snapshots) > MAX_DOCUMENTS:
             raise UsageError(f"shards may hold at most {MAX_DOCUMENTS:,} documents together")
-        fields = _fields(snapshots)
-        self._searcher = Searcher(Snapshot(_parts(snapshots), snapshots[0].analyzer, fields))
+        parts = [part for snapshot in snapshots for part in snapshot.parts]
+        whole = Snapshot(parts, snapshots[0].analyzer, _fields(snapshots))
+        self._searcher = Searcher(_without_replaced(whole) if len(snapshots) > 1 else whole)
 
     def refresh(self) -> bool:
         """Move every shard to its latest commit. Returns whether any had a newer one."""
@@ -73,21 +76,23 @@ def _fields(snapshots: list[Snapshot]) -> list[str]:
     raise UsageError("shards must name the fields that they search in the same order")
 
 
-def _parts(snapshots: list[Snapshot]) -> list[Part]:
-    """All segments. A document is left out if a later shard has its id."""
-    parts: list[Part] = []
-    for snapshot in snapshots:
-        for later in snapshot.parts if parts else ():
-            ids = later.live_ids()
-            for place in range(len(parts)):
-                docs = parts[place].segment.find_ids(ids)
-                docs = docs[docs >= 0]
-                docs = docs[parts[place].live[docs]]
-                if clash := next(filter(is_generated, parts[place].segment.spelled("id", docs)), None):
-                    raise UsageError(f"two shards generated the id {clash}; give their documents ids")
-                parts[place] = parts[place].without(docs)
-        parts += snapshot.parts
-    return parts
+def _without_replaced(whole: Snapshot) -> Snapshot:
+    """Leave out each document whose id comes again later. Only ids that share a hash are read."""
+    hashes = np.empty(whole.bases[-1], np.int64)
+    for part, base in zip(whole.parts, whole.bases, strict=False):
+        hash_all.sized(3 * part.segment.size)(part.segment.all_ids(), hashes[base : base + part.segment.size])
+    ordered = np.sort(hashes)
+    shared = np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]])
+    suspects = np.flatnonzero(shared if whole.live is None else shared & whole.live)
+    ids = whole.ids(suspects)
+    last = dict(zip(ids, suspects.tolist(), strict=True))
+    replaced = {doc: id for id, doc in zip(ids, suspects.tolist(), strict=True) if last[id] != doc}
+    if clash := next(filter(is_generated, replaced.values()), None):
+        raise UsageError(f"two shards generated the id {clash}; give their documents ids")
+    parts = list(whole.parts)
+    for home, _, docs in whole.split(np.array(list(replaced), np.int64)):
+        parts[home] = parts[home].without(docs)
+    return Snapshot(parts, whole.analyzer, whole.fields)
 
 
 def shard_paths(path: Location) -> list[Path]:

@@ -122,6 +122,17 @@ def join_spans(spans: Spans, count: int, out: U8) -> int:
 
 
 @kernel
+def hash_all(spans: Spans, hashes: I64) -> None:
+    """62 bits, so that few of a billion strings collide."""
+    for i in range(len(hashes)):
+        mixed = 0
+        for at in range(spans.starts[i], spans.ends[i], 7):
+            mixed = ((mixed ^ head(spans.text, at, spans.ends[i] - at)) * _MULTIPLIER) & ((1 << 62) - 1)
+            mixed ^= mixed >> 31
+        hashes[i] = mixed
+
+
+@kernel
 def find_all(strings: Strings, spans: Spans, numbers: I64) -> None:
     for i in range(len(numbers)):
         numbers[i] = strings.slots[find_slot(strings, spans.text, spans.starts[i], spans.ends[i])] - 1

@@ -11,6 +11,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from serving import serving
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 PACKAGES = "engine", "axioms", "experiments", "ui"
@@ -88,6 +89,27 @@ def test_a_read_only_install_of_the_wheel(wheel, tmp_path):
         assert files_in(package) == before
     finally:
         run("chmod", "-R", "u+w", package)
+
+
+def test_the_page_and_a_cluster_work_from_the_wheel(wheel, tmp_path):
+    package = install(wheel, tmp_path / "env")
+    for name in "ab":
+        (tmp_path / f"{name}.jsonl").write_text(f'{{"id": "{name}", "text": "red kite"}}\n')
+    script = """
+from distributed import LocalCluster
+from axiomsearch.cli import cli
+with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    cli(["index", "s", "a.jsonl", "b.jsonl", "--scheduler", cluster.scheduler_address], standalone_mode=False)
+"""
+    # The same sources compile to the same kernels, so the checkout's spare compiling them again.
+    for cached in CHECKOUT.glob("[ea]*/**/__pycache__"):
+        shutil.copytree(
+            cached, package / cached.relative_to(CHECKOUT), ignore=shutil.ignore_patterns("*.pyc")
+        )
+    assert "2 shards" in run(tmp_path / "env/bin/python", "-c", script, cwd=tmp_path)
+    with serving("s", [tmp_path / "env/bin/axiomsearch"], cwd=tmp_path) as server:
+        assert server.ids("kite") == ["a", "b"]
+        assert server.request("/")[0] == server.request("/static/main.js")[0] == 200
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="git is absent")

@@ -6,6 +6,7 @@ from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import msgpack
+import numpy as np
 
 from ..documents import Document, field_text, id_keys, id_text
 from ..errors import DocumentError, InputError
@@ -32,7 +33,7 @@ def batches(
     documents: Iterable[Any], schema: Schema, most: int, ids: Iterator[str] | None = None
 ) -> Iterator[Batch]:
     """Batches of at most `most` documents. `ids` overrides the documents' own."""
-    pack, most = msgpack.Packer().pack, min(most, _BATCH_DOCUMENTS)
+    pack, most = msgpack.Packer(default=_plain).pack, min(most, _BATCH_DOCUMENTS)
     chunk: list[Document] = []
     stored: list[bytes] = []
     first = size = 0
@@ -51,6 +52,13 @@ def batches(
             first, size, chunk, stored = first + len(chunk), 0, [], []
     if chunk:
         yield _batch(chunk, stored, first, schema, ids)
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers, as a data frame's rows hold them, are stored as Python's."""
+    if isinstance(value, np.integer | np.floating | np.bool_):
+        return value.item()
+    raise TypeError(f"it holds a value of type {type(value).__name__} that MessagePack has no form for")
 
 
 def _as_dict(document: Any) -> Document:
@@ -86,8 +94,12 @@ def _short_columns(columns: dict[str, list[Any]], total: int) -> dict[str, bytes
     copies: dict[str, bytes | None] = {}
     for key, values in columns.items():
         sample = values[::_SAMPLE_STEP]
-        size = len(msgpack.packb(sample)) / len(sample)
-        copies[key] = msgpack.packb(values) if size < max(_SHORT_BYTES, total / len(values) / 8) else None
+        size = len(msgpack.packb(sample, default=_plain)) / len(sample)
+        copies[key] = (
+            msgpack.packb(values, default=_plain)
+            if size < max(_SHORT_BYTES, total / len(values) / 8)
+            else None
+        )
     return copies
 
 

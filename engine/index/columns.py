@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import I64, offsets
 from ..documents import field_value
 from .segment import Segment
-from .store import decompress
+from .store import decompress, unpack
 
 _KEPT_COLUMNS = 16
 
@@ -69,7 +69,7 @@ def _values(segment: Segment, wanted: str) -> Iterator[Any]:
                 field_value(document, name) for document in segment.store.read(np.arange(first, stop))
             )
         else:
-            values = msgpack.unpackb(packed[keys[0]], strict_map_key=False)
+            values = unpack(packed[keys[0]])
             yield from (
                 values if keys[0] == name else (field_value({keys[0]: value}, name) for value in values)
             )

@@ -9,7 +9,6 @@ import numpy as np
 from pyroaring import BitMap
 
 from ..arrays import I64, Bool
-from ..strings import Spans
 from .container import Container, ContainerWriter
 from .layout import Dictionary
 from .segment import Segment
@@ -93,10 +92,6 @@ class Part:
         live = np.ones(self.segment.size, np.bool_)
         live[to_numbers(self.deletions.docs)] = False
         return live
-
-    def live_ids(self) -> Spans:
-        text, starts, ends = self.segment.all_ids()
-        return Spans(text, starts[self.live], ends[self.live])
 
     @cached_property
     def _live_frequencies(self) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Stored documents: MessagePack, in blocks that Zstandard compresses."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgpack
@@ -26,6 +26,17 @@ def decompress(data: Any) -> bytes:
     if not hasattr(_threads, "decompressor"):  # costly to make, and not safe to share
         _threads.decompressor = zstandard.ZstdDecompressor()
     return bytes(_threads.decompressor.decompress(data))
+
+
+def unpack(data: bytes) -> Any:
+    try:
+        return msgpack.unpackb(data, strict_map_key=False)
+    except TypeError:  # some key was a tuple, and must be one again
+        return msgpack.unpackb(data, strict_map_key=False, object_pairs_hook=_with_tuple_keys)
+
+
+def _with_tuple_keys(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    return {msgpack.unpackb(msgpack.packb(key), use_list=False): value for key, value in pairs}
 
 
 class StoreWriter:
@@ -79,4 +90,4 @@ class Store:
             if block != open_block:
                 open_block = block
                 data = decompress(self._data[self._starts.item(block) : self._starts.item(block + 1)])
-            yield msgpack.unpackb(data[start : end or None], strict_map_key=False)
+            yield unpack(data[start : end or None])

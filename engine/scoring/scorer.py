@@ -13,8 +13,8 @@ class Scorer(Specified):
     """A document's score is the sum, over the query's terms that it holds, of weight × saturation.
 
     Override those two, and every search algorithm can prune for the scorer. A formula that does not
-    split this way overrides `term_scores` instead, and is run exhaustively. A scorer must not
-    change once it has been used: make it a frozen dataclass.
+    split this way overrides `term_scores` instead, and is run exhaustively. As a dataclass,
+    a scorer prints with its parameters, and they can be tuned.
     """
 
     inert: ClassVar[tuple[str, ...]] = ()  # parameters that it accepts, but that change no score

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from itertools import pairwise
+from operator import is_
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ _HITS_PER_CALL = 1 << 20  # bounds the buffers of one kernel call
 class Pruner:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._tables: list[tuple[Scorer, ScorerTables]] = []
+        self._tables: list[tuple[Scorer, list[Any], ScorerTables]] = []
 
     @cached_property
     def _lists(self) -> Table[Lists]:
@@ -43,11 +44,12 @@ class Pruner:
         )
 
     def scope(self, scorer: Scorer, allowed: U8) -> driver.Scope:
-        for known, tables in self._tables:
-            if known is scorer or known == scorer:
+        for known, state, tables in self._tables:
+            # A user's scorer may have had a parameter set since.
+            if (known is scorer or known == scorer) and all(map(is_, state, vars(known).values())):
                 return driver.Scope(self._lists, *tables, allowed)
         tables = scorer_tables(self._snapshot, scorer)
-        self._tables = [(scorer, tables), *self._tables[: _KEPT_SCORERS - 1]]
+        self._tables = [(scorer, list(vars(scorer).values()), tables), *self._tables[: _KEPT_SCORERS - 1]]
         return driver.Scope(self._lists, *tables, allowed)
 
     def rank(

@@ -23,7 +23,15 @@ def test_a_known_id_replaces_its_document():
 
 
 def test_documents_come_back_as_given():
-    given = {"id": 7, "text": "kite", "n": 1.5, "none": None, "raw": b"\0", "meta": {1: ["ü", True]}}
+    given = {
+        "id": np.int64(7),
+        "text": "kite",
+        "n": 1.5,
+        "pairs": {(1, 2): [3]},
+        "none": None,
+        "raw": b"\0",
+        "meta": {1: ["ü", True]},
+    }
     hit = Index.create(None, [given]).search("kite")[0]
     assert (hit.id, hit.document) == ("7", given)
 

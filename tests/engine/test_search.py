@@ -98,6 +98,20 @@ def test_a_users_scorer_may_be_negative_and_not_monotone():
     assert all(result == results[0] for result in results)
 
 
+def test_a_users_scorer_may_be_changed_between_searches():
+    class Power(Scorer):
+        def __init__(self):
+            self.exponent = 1
+
+        def saturation(self, matches, statistics):
+            return matches.tf**self.exponent
+
+    index, scorer = index_of(T4), Power()
+    assert index.search("cat", 1, scorer)[0].score == 2
+    scorer.exponent = 3
+    assert index.search("cat", 1, scorer)[0].score == 8
+
+
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_ties_rank_in_the_order_of_adding(algorithm):
     index = naive.with_windows(2)
