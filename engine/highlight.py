@@ -133,8 +133,8 @@ class Highlighter:
         field, first, last = (self._windows.get(width) or self._find_windows(width))[row]
         number = row * len(self._fields) + field
         text = self._texts[number]
-        core = (self._starts[first], self._ends[last - 1]) if last > first else (0, 0)
-        start, end = _widened(text, *core, width)
+        start, end = (self._starts[first], self._ends[last - 1]) if last > first else (0, 0)
+        start, end = _widened(text, start, end, width)
         return Snippet(
             self._fields[field], text[start:end], self._spans(number, start, end), start > 0, end < len(text)
         )
