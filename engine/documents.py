@@ -30,7 +30,7 @@ def id_text(value: Any) -> str:
 
 def id_texts(ids: Iterable[str | int] | str | int) -> list[str]:
     """One id is not taken for a list of letters."""
-    return [id_text(id) for id in ([ids] if isinstance(ids, str | int) else ids)]
+    return [id_text(id) for id in (ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids])]
 
 
 def in_field_order(names: Iterable[str]) -> list[str]:

@@ -35,8 +35,6 @@ def _plain(value: Any) -> Any:
 
 def _comparable(column: Column, value: Any) -> list[SortedValues]:
     """The values that this one can be compared with."""
-    if isinstance(value, bool):
-        return [column.booleans]
     if isinstance(value, str):
         return [column.strings]
     if isinstance(value, Real) and value == value:
@@ -123,7 +121,7 @@ def value_counts(snapshot: Snapshot, name: str, chosen: Bool) -> dict[Any, int]:
     """How many of the chosen documents hold each value, the commonest first."""
     counts: Counter[Any] = Counter()
     for base, part in zip(snapshot.bases, snapshot.parts, strict=False):
-        for values in column_of(part.segment, name)[:3]:
+        for values in column_of(part.segment, name)[:2]:
             own = np.diff(offsets(chosen[base + values.docs])[values.starts])
             held = np.flatnonzero(own)
             counts.update(

@@ -77,6 +77,21 @@ class Hits(Sequence["Hit"]):
         """All hits but the one with this id."""
         return self.take(np.flatnonzero(self.docs != self.statistics.numbers([id])[0]))
 
+    def __reduce__(self) -> tuple[Callable[..., "Hits"], tuple[Any, ...]]:
+        """A worker can return hits. They take their ids and documents along, but not the index."""
+        from .detached import detached_hits
+
+        analyzer, fields = self.statistics.analyzer, self.statistics.fields
+        return detached_hits, (
+            self.ids,
+            self.documents,
+            self.scores,
+            self.query,
+            self.scorer,
+            analyzer,
+            fields,
+        )
+
     def __len__(self) -> int:
         return len(self.docs)
 

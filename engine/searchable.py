@@ -8,7 +8,7 @@ import numpy as np
 from .advice import NoHits, why_no_hits
 from .analysis import Analyzer
 from .arrays import Bool
-from .documents import Document, id_texts
+from .documents import Document, id_text, id_texts
 from .errors import UsageError
 from .feedback import Feedback, as_feedback
 from .filters import Where, value_counts
@@ -84,7 +84,7 @@ class Searchable:
         feedback: Feedback | str | None = None,
     ) -> list[Hits]:
         """The same hits as `search` gives each query, sooner."""
-        if isinstance(queries, str | dict):
+        if isinstance(queries, str | dict) or not isinstance(queries, Iterable):
             raise UsageError("search_many takes a list of queries; for one, use search")
         searcher, given = self._ready(), list(queries)
         request = searcher.request(k, self._scorer(scorer), algorithm, where, threads)
@@ -137,11 +137,11 @@ class Searchable:
     def get(self, id: str | int) -> Document | None:
         """The stored document with this id."""
         snapshot = self.statistics
-        docs = snapshot.numbers(id_texts(id))
+        docs = snapshot.numbers([id_text(id)])
         return snapshot.documents(docs)[0] if docs[0] >= 0 else None
 
     def __contains__(self, id: str | int) -> bool:
-        return bool(self.statistics.numbers(id_texts(id))[0] >= 0)
+        return bool(self.statistics.numbers([id_text(id)])[0] >= 0)
 
 
 def explain_hits(hits: Hits) -> list[Explanation]:

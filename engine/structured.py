@@ -26,7 +26,9 @@ class _Builder:
     def build(self, text: str, tree: Group) -> Query:
         condition = self._condition(tree, weight=1, is_negated=False, is_strict=False)
         if condition is not None and not is_anchored(condition):
-            raise UsageError("NOT and - only exclude: the query needs words to search for beside them")
+            raise UsageError(
+                "NOT and - only exclude: the query, and each side of an OR, needs a word that is no stop word"
+            )
         terms, words, positions = zip(*self._tokens, strict=True) if self._tokens else ((), (), ())
         needed = None if condition is None or _is_any_term(condition, self._weights) else condition
         return Query(text, terms, words, positions, self._weights, condition=needed)

@@ -15,7 +15,7 @@ CORPUS = [
         "id": "markup",
         "title": f"😀 {MARKUP} kite",
         "text": f"<script>alert(1)</script> a kite {MARKUP}",
-        "raw": b"\xff",
+        "raw": {(1, b"k"): b"\xff"},
     },
     *(
         {

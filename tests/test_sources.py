@@ -104,3 +104,12 @@ def test_the_queries_of_a_beir_folder_are_not_documents(tmp_path):
     write(tmp_path / "queries.jsonl", '{"_id": "1", "text": "query"}')
     write(tmp_path / "README.md", "about")
     assert list(Sources(tmp_path)) == [{"_id": "1", "text": "document"}]
+
+
+@pytest.mark.parametrize("pad", range(4))
+def test_numbers_past_64_bits_keep_their_digits(tmp_path, pad):
+    write(
+        tmp_path / "a.jsonl",
+        " " * pad + '{"id": -9223372036854775809, "n": 18446744073709551615, "x": 1.5}\n',
+    )
+    assert list(Sources(tmp_path / "a.jsonl")) == [{"id": "-9223372036854775809", "n": 2**64 - 1, "x": 1.5}]

@@ -9,6 +9,7 @@ import click
 
 # Control characters, line separators, and the marks that reverse the direction of the text after them.
 _CONTROL = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+_JSON_DEPTH = 250  # the encoder stops at 255
 
 
 def visible(text: str) -> str:
@@ -29,9 +30,26 @@ def notice(message: str) -> None:
     click.echo(visible(message), file=sys.stderr)  # looked up now, since a progress bar replaces it
 
 
-def print_json(record: Mapping[str, Any]) -> None:
-    """One line, in UTF-8. JSON itself lets some control characters through, so those are escaped too."""
+def to_json(value: Any) -> bytes:
+    """A stored document may hold what JSON cannot: bytes, NaN, and keys that are not strings."""
     import orjson
 
-    line = orjson.dumps(record, default=str, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY)
+    options = orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
+    try:
+        return orjson.dumps(value, default=str, option=options)
+    except orjson.JSONEncodeError:
+        return orjson.dumps(_with_text_keys(value), default=str, option=options)
+
+
+def _with_text_keys(value: Any, depth: int = 0) -> Any:
+    if depth > _JSON_DEPTH:
+        return "…"
+    if isinstance(value, dict):
+        return {str(key): _with_text_keys(inner, depth + 1) for key, inner in value.items()}
+    return [_with_text_keys(inner, depth + 1) for inner in value] if isinstance(value, list) else value
+
+
+def print_json(record: Mapping[str, Any]) -> None:
+    """One line, in UTF-8. JSON itself lets some control characters through, so those are escaped too."""
+    line = to_json(record)
     click.echo(re.sub(_CONTROL, lambda match: f"\\u{ord(match[0]):04x}", line.decode()).encode())

@@ -58,6 +58,8 @@ def _plain(value: Any) -> Any:
     """NumPy's numbers, as a data frame's rows hold them, are stored as Python's."""
     if isinstance(value, np.integer | np.floating | np.bool_):
         return value.item()
+    if isinstance(value, int):
+        raise TypeError("it holds a whole number of over 64 bits; make that a string")
     raise TypeError(f"it holds a value of type {type(value).__name__} that MessagePack has no form for")
 
 

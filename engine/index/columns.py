@@ -33,8 +33,7 @@ class Column(NamedTuple):
     """Each element of a list counts as a value."""
 
     strings: SortedValues
-    numbers: SortedValues
-    booleans: SortedValues
+    numbers: SortedValues  # and booleans, which equal 0 and 1 as they do in Python
     spelled_numbers: SortedValues  # the strings that read as numbers, as a CSV file has them
 
 
@@ -77,8 +76,12 @@ def _values(segment: Segment, wanted: str) -> Iterator[Any]:
 
 def _build(segment: Segment, name: str) -> Column:
     numbers: dict[Any, list[int]] = defaultdict(list)
-    kinds: dict[type, dict[Any, list[int]]] = {str: defaultdict(list), bool: defaultdict(list)}
-    kinds |= {int: numbers, float: numbers}
+    kinds: dict[type, dict[Any, list[int]]] = {
+        str: defaultdict(list),
+        int: numbers,
+        float: numbers,
+        bool: numbers,
+    }
     for doc, value in enumerate(_values(segment, name)):
         for item in value if type(value) is list else (value,):
             if type(item) in kinds and item == item:  # NaN has no place in an order
@@ -89,7 +92,7 @@ def _build(segment: Segment, name: str) -> Column:
     for text, docs in kinds[str].items():
         if (number := as_number(text)) is not None:
             spelled[number] += docs
-    return Column(*map(SortedValues.of, (kinds[str], numbers, kinds[bool], spelled)))
+    return Column(*map(SortedValues.of, (kinds[str], numbers, spelled)))
 
 
 def column_of(segment: Segment, name: str) -> Column:

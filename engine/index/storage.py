@@ -14,7 +14,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from ..errors import CorruptIndexError, StorageError
+from ..errors import CorruptIndexError, StorageError, UsageError
 from .container import Container
 
 MANIFEST = "manifest.axindex"
@@ -78,6 +78,8 @@ class Folder(Storage):
     path: Path
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
+        if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+            raise UsageError(f"{path!r:.60} is not a path")
         self.path = Path(path).absolute()
 
     def existing(self) -> "Folder":

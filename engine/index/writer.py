@@ -43,8 +43,8 @@ class Writer:
         return sum(part.size for part in self._parts)
 
     def add(self, documents: Iterable[Any]) -> None:
-        if isinstance(documents, Mapping | str):
-            raise UsageError("expected a list of documents, not a single one")
+        if isinstance(documents, Mapping | str) or not isinstance(documents, Iterable):
+            raise UsageError(f"expected a list or a stream of documents, not {type(documents).__name__}")
         self._base.check_analyzer()
         before, schema = self._size(), copy.deepcopy(self._schema)
         built = list(self._build(batches(documents, schema, self._budget.window)))  # fails before any change

@@ -1,11 +1,13 @@
 """JSON Lines: one object on each line."""
 
 import json
+import re
 from array import array
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import orjson
 
 from ..documents import Document
@@ -14,7 +16,19 @@ from .options import DEFAULTS, ReadOptions
 from .streams import Batch, Chunk, as_text, place, text_chunks
 
 # Python and pandas write NaN for a missing value, though JSON has no such word.
-LENIENT = json.JSONDecoder(parse_constant=lambda _: None)
+LENIENT = json.JSONDecoder(parse_constant=lambda _: None, parse_int=lambda digits: _whole_number(digits))
+_LONG_NUMBER = re.compile("[0-9]{19}")
+
+
+def _whole_number(digits: str) -> int | str:
+    """Past 64 bits it is kept as its digits, where the quick parser would round it."""
+    return int(digits) if len(digits) <= 20 and -(2**63) <= int(digits) < 2**64 else digits
+
+
+def _may_hold_long_number(data: bytes) -> bool:
+    """19 digits cover four aligned words, which is far quicker to test than to search for."""
+    digits = np.frombuffer(data, np.uint32, len(data) // 4) & 0xF0F0F0F0 == 0x30303030
+    return b"\1" * 4 in digits.tobytes() and _LONG_NUMBER.search(data.decode("latin-1")) is not None
 
 
 def read_jsonl(path: Path, options: ReadOptions = DEFAULTS) -> Iterator[Batch]:
@@ -28,7 +42,8 @@ def parse_chunks(chunks: Iterable[Chunk], path: Path, options: ReadOptions) -> I
 
 def parse_json(text: str) -> Any:
     try:
-        return orjson.loads(text)
+        if not _LONG_NUMBER.search(text):
+            return orjson.loads(text)
     except orjson.JSONDecodeError as error:
         if not text.startswith(("NaN", "Infinity", "-Infinity"), error.pos):
             raise
@@ -42,6 +57,8 @@ def parse_json(text: str) -> Any:
 
 def _parse_clean(chunk: Chunk) -> Batch | None:
     """The usual case, in which no Python code runs for a line."""
+    if _may_hold_long_number(b"".join(chunk.lines)):
+        return None
     try:
         documents = list(map(orjson.loads, chunk.lines))
     except orjson.JSONDecodeError:

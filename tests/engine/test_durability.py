@@ -120,14 +120,16 @@ def test_a_reader_keeps_its_snapshot_through_commits_and_a_denied_rename(tmp_pat
 
 def search_cat(index):
     with one_shot():
-        return ranking(index.search("cat"))
+        return index.search("cat")
 
 
 @pytest.mark.parametrize("method", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods())))
 def test_an_index_can_be_passed_to_workers(tmp_path, method):
     indexes = index_of(T4, path=tmp_path), index_of(T4)
     with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
-        assert list(pool.map(search_cat, indexes)) == [ranking(index.search("cat")) for index in indexes]
+        for hits in pool.map(search_cat, indexes):
+            assert ranking(hits) == ranking(indexes[0].search("cat"))
+            assert (hits[1].document["text"], hits[1].highlights()) == ("cat sat", {"text": [(0, 3)]})
 
 
 def everything_readable(path):

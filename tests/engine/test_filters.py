@@ -43,7 +43,7 @@ def index():
         ({"year": {"gt": 2020, "lt": 1990}}, ""),
         ({"n": {"gt": 2, "lt": 9}}, ""),
         ({"big": 2**63 - 2}, ""),
-        ({"open": True}, "b"),
+        ({"open": True}, "bc"),
         ({"day": {"gte": datetime.date(2024, 1, 1)}}, "c"),
         ({"file.path": {"prefix": "/n"}}, "ab"),
         ({"file.path": {"under": "/n/"}}, "a"),

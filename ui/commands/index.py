@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +53,10 @@ def command(
     A SOURCE is a document, a file of records, a folder of them, or - for standard input. Run again, it
     reads only the files that changed. A document whose id is already in the index replaces the old one.
     """
+    if any(os.path.realpath(path) == os.path.realpath(index_path) for path in paths):
+        raise click.UsageError(
+            f"{index_path} cannot be both the index and its source; name a new folder first"
+        )
     options = ReadOptions(format, encoding, id_field, passages, (lambda error: None) if skip_bad else None)
     include = Include(hidden, no_ignore, follow_links)
     if scheduler:

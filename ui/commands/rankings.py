@@ -15,7 +15,9 @@ from ..progress import progress_bar
 from ..terminal import notice
 from .options import PATH
 
-scorer_option = click.option("--scorer", metavar="SPEC", help="Rank with this scorer; bm25 by default.")
+scorer_option = click.option(
+    "--scorer", metavar="SPEC", help="Rank with this scorer; by default the index's."
+)
 run_option = click.option("--run", "run_path", metavar="FILE", type=PATH, help="Take the ranking from a run.")
 skip_option = click.option(
     "--skip-missing", is_flag=True, help="Leave out the run's unknown topics and documents."

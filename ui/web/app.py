@@ -5,7 +5,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
-import orjson
 from fastapi import APIRouter, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.responses import FileResponse
@@ -13,6 +12,7 @@ from starlette.staticfiles import StaticFiles
 
 from axiomsearch.engine.errors import AxiomSearchError, StorageError
 
+from ..terminal import to_json
 from . import models
 from .guard import Guard
 from .service import Service, UnknownId
@@ -29,9 +29,7 @@ _FAULTS = {
 
 
 def _json(content: Any, status: int = 200) -> Response:
-    """A stored document may hold what JSON cannot: bytes, NaN, and keys that are not strings."""
-    options = orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
-    return Response(orjson.dumps(content, default=str, option=options), status, media_type="application/json")
+    return Response(to_json(content), status, media_type="application/json")
 
 
 def _api(service: Service) -> APIRouter:

@@ -1,0 +1,57 @@
+"""Hits after a journey to another process."""
+
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .analysis import Analyzer
+from .arrays import I64
+from .documents import Document, field_text
+from .errors import UsageError
+from .hits import Hits
+from .query import Query
+from .scoring import Scorer
+from .texts import TextStatistics
+
+
+class _Detached(TextStatistics):
+    """Knows the hits' own documents, but nothing of the collection that they came from."""
+
+    def __init__(
+        self, ids: list[str], stored: list[Document], analyzer: Analyzer, fields: Sequence[str]
+    ) -> None:
+        super().__init__(
+            [{name: field_text(d, name) for name in fields} | {"_id": n} for n, d in enumerate(stored)],
+            analyzer,
+            fields,
+        )
+        self._given_ids, self._stored = ids, stored
+
+    def ids(self, docs: I64) -> list[str]:
+        return [self._given_ids[doc] for doc in docs]
+
+    def numbers(self, ids: Sequence[str]) -> I64:
+        known = {id: number for number, id in enumerate(self._given_ids)}
+        return np.array([known.get(id, -1) for id in ids], np.int64)
+
+    def documents(self, docs: I64) -> list[Document]:
+        return [self._stored[doc] for doc in docs]
+
+    def frequencies(self, *_: Any) -> NoReturn:
+        raise UsageError("hits from another process lack their index; re-rank them where they were found")
+
+    vectors = frequencies
+
+
+def detached_hits(
+    ids: list[str],
+    documents: list[Document],
+    scores: NDArray[np.floating[Any]],
+    query: Query,
+    scorer: Scorer | None,
+    analyzer: Analyzer,
+    fields: Sequence[str],
+) -> Hits:
+    return Hits(_Detached(ids, documents, analyzer, fields), query, np.arange(len(ids)), scores, scorer)
