@@ -105,6 +105,9 @@ def test_schemathesis_finds_nothing(server, tmp_path):
     # No schema can say which strings are a valid scorer, filter or query, so refusing one is no fault.
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.origin}/openapi.json"]
     options = "--exclude-checks=positive_data_acceptance", "--max-examples=40", "--seed=1", "--no-color"
+    (tmp_path / "schemathesis.toml").write_text(  # its own list of refusals lacks 414
+        '[checks.negative_data_rejection]\nexpected-statuses = ["4xx"]\n'
+    )
     header = f"--header=Authorization: Bearer {server.token}"
     done = subprocess.run([*command, *options, header], capture_output=True, text=True, cwd=tmp_path)
     assert done.returncode == 0, done.stdout[-6000:]
