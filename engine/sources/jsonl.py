@@ -17,7 +17,7 @@ from .streams import Batch, Chunk, as_text, place, text_chunks
 
 # Python and pandas write NaN for a missing value, though JSON has no such word.
 LENIENT = json.JSONDecoder(parse_constant=lambda _: None, parse_int=lambda digits: _whole_number(digits))
-_LONG_NUMBER = re.compile("[0-9]{19}")
+_LONG_NUMBER = re.compile(r"(?:[:,\[]\s?|\s\s)-?[0-9]{19}")  # as a value, rather than inside most strings
 
 
 def _whole_number(digits: str) -> int | str:
@@ -28,7 +28,10 @@ def _whole_number(digits: str) -> int | str:
 def _may_hold_long_number(data: bytes) -> bool:
     """19 digits cover four aligned words, which is far quicker to test than to search for."""
     digits = np.frombuffer(data, np.uint32, len(data) // 4) & 0xF0F0F0F0 == 0x30303030
-    return b"\1" * 4 in digits.tobytes() and _LONG_NUMBER.search(data.decode("latin-1")) is not None
+    flags = digits.tobytes()
+    runs = re.finditer(rb"\x01{4,}", flags) if b"\1" * 4 in flags else ()
+    near = (data[max(4 * run.start() - 16, 0) : 4 * run.start() + 20] for run in runs)
+    return any(_LONG_NUMBER.search(piece.decode("latin-1")) for piece in near)
 
 
 def read_jsonl(path: Path, options: ReadOptions = DEFAULTS) -> Iterator[Batch]:
