@@ -1,7 +1,8 @@
 """Queries as flat arrays: from text, or from analysed queries with weights and conditions."""
 
+from array import array
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -35,8 +36,8 @@ class Batch(NamedTuple):
 def one_text(text: str, analyzer: Analyzer) -> Batch:
     rows: dict[str, int] = {}
     tokens = [rows.setdefault(term, len(rows)) for term in analyzer.terms(text)]
-    layout = np.array([0, len(tokens), *tokens])
-    return Batch(layout[:2], layout[2:], list(rows))
+    starts: Any = array("q", (0, len(tokens)))  # kernels take any buffer, and these are far cheaper to make
+    return Batch(starts, cast(Any, array("q", tokens)), list(rows))
 
 
 def many_texts(analysis: Analysis) -> Batch:

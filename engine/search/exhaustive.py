@@ -54,7 +54,7 @@ def search(
 
 
 def check_finite(values: F32 | F64, scorer: Scorer) -> None:
-    if not math.isfinite(np.add.reduce(values, dtype=np.float64)):
+    if not math.isfinite(sum(values.tolist()) if len(values) < 64 else values.sum(dtype=np.float64)):
         raise UsageError(f"the scorer {scorer} gives a score that is not a finite number")
 
 

@@ -1,5 +1,6 @@
 """Runs the pruning kernels over a batch of queries."""
 
+from array import array
 from functools import cached_property
 from itertools import pairwise
 from operator import is_
@@ -67,7 +68,7 @@ class Pruner:
         self, scope: driver.Scope, queries: Queries, needs: Needs | None, k: int, use_wand: bool
     ) -> Ranked:
         room = (len(queries.starts) - 1) * k
-        ends = np.zeros(len(queries.starts), np.int64)
+        ends: Any = array("q", bytes(8 * len(queries.starts)))
         docs, scores = np.empty(room, np.int64), np.empty(room, np.float32)
         arguments = scope, queries, scratch_for(len(queries.df), k), k, driver.Results(ends, docs, scores)
         if needs:
@@ -75,4 +76,4 @@ class Pruner:
             driver.search_conjunctions(*arguments, Requirements(*needs, *tables))
         else:
             (driver.search_wand if use_wand else driver.search_maxscore)(*arguments)
-        return [(docs[start:end], scores[start:end]) for start, end in pairwise(ends.tolist())]
+        return [(docs[start:end], scores[start:end]) for start, end in pairwise(ends)]

@@ -187,9 +187,11 @@ class Searcher:
         snapshot, scorer, k, count = self.snapshot, request.scorer, request.k, len(batch.starts) - 1
         if not (k and snapshot.totals.nonempty and batch.terms):
             return [(np.zeros(0, np.int64), np.zeros(0, np.float32))] * count
-        numbers, (df, cf) = snapshot.look_up(batch.terms)
+        numbers, found = snapshot.look_up(batch.terms)
+        df, cf = found
         if scorer.is_separable:
-            weights = scorer.weight(Frequencies(np.maximum(df, 1), np.maximum(cf, 1)), snapshot)
+            known = Frequencies(np.maximum(df, 1), np.maximum(cf, 1)) if 0 in df.tolist() else found
+            weights = scorer.weight(known, snapshot)
             exhaustive.check_finite(weights, scorer)
         else:
             weights = np.ones(len(df))
