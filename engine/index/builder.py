@@ -26,6 +26,8 @@ _MAX_BYTES = 1 << 30
 _MAX_WINDOWS = 50_000
 # Scratch space for inverting is about 40 bytes a token.
 _BUDGET_PER_TOKEN = 160
+# Of the budget, for the segment itself. The rest is scratch, batches under way, and what malloc keeps.
+_HELD_SHARE = 0.4
 
 
 class _Stage(Generic[R]):
@@ -70,7 +72,7 @@ class SegmentBuilder:
     @property
     def is_full(self) -> bool:
         held = self._inverter.nbytes + self._ids.nbytes + self._forms.nbytes + self._terms.nbytes
-        return held > min(self._memory * 0.6, _MAX_BYTES) or len(self._inverter.windows) > _MAX_WINDOWS
+        return held > min(self._memory * _HELD_SHARE, _MAX_BYTES) or len(self._inverter.windows) > _MAX_WINDOWS
 
     def add(self, batch: Batch) -> None:
         fields = np.array(
