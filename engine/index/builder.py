@@ -72,7 +72,9 @@ class SegmentBuilder:
     @property
     def is_full(self) -> bool:
         held = self._inverter.nbytes + self._ids.nbytes + self._forms.nbytes + self._terms.nbytes
-        return held > min(self._memory * _HELD_SHARE, _MAX_BYTES) or len(self._inverter.windows) > _MAX_WINDOWS
+        return (
+            held > min(self._memory * _HELD_SHARE, _MAX_BYTES) or len(self._inverter.windows) > _MAX_WINDOWS
+        )
 
     def add(self, batch: Batch) -> None:
         fields = np.array(

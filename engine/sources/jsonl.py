@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import orjson
 
 from ..documents import Document
@@ -17,6 +16,7 @@ from .streams import Batch, Chunk, as_text, place, text_chunks
 
 # Python and pandas write NaN for a missing value, though JSON has no such word.
 LENIENT = json.JSONDecoder(parse_constant=lambda _: None, parse_int=lambda digits: _whole_number(digits))
+_IS_DIGIT = bytes(chr(byte) in "0123456789" for byte in range(256))
 _LONG_NUMBER = re.compile(r"(?:[:,\[]\s?|\s\s)-?[0-9]{19}")  # as a value, rather than inside most strings
 
 
@@ -26,10 +26,9 @@ def _whole_number(digits: str) -> int | str:
 
 
 def _may_hold_long_number(data: bytes) -> bool:
-    """19 digits cover four aligned words, which is far quicker to test than to search for."""
-    digits = np.frombuffer(data, np.uint32, len(data) // 4) & 0xF0F0F0F0 == 0x30303030
-    flags = digits.tobytes()
-    runs = re.finditer(rb"\x01{4,}", flags) if b"\1" * 4 in flags else ()
+    """19 digits cover four of every fourth byte, which is far quicker to test than to search for."""
+    flags = data[::4].translate(_IS_DIGIT)
+    runs = re.finditer(rb"\x01\x01\x01\x01+", flags)
     near = (data[max(4 * run.start() - 16, 0) : 4 * run.start() + 20] for run in runs)
     return any(_LONG_NUMBER.search(piece.decode("latin-1")) for piece in near)
 
