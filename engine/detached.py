@@ -15,6 +15,8 @@ from .query import Query
 from .scoring import Scorer
 from .texts import TextStatistics
 
+_NO_INDEX = "hits from another process lack their index; re-rank them where they were found"
+
 
 class _Detached(TextStatistics):
     """Knows the hits' own documents, but nothing of the collection that they came from."""
@@ -39,10 +41,11 @@ class _Detached(TextStatistics):
     def documents(self, docs: I64) -> list[Document]:
         return [self._stored[doc] for doc in docs]
 
-    def frequencies(self, *_: Any) -> NoReturn:
-        raise UsageError("hits from another process lack their index; re-rank them where they were found")
+    def frequencies(self, terms: Sequence[str]) -> NoReturn:
+        raise UsageError(_NO_INDEX)
 
-    vectors = frequencies
+    def vectors(self, docs: I64) -> NoReturn:
+        raise UsageError(_NO_INDEX)
 
 
 def detached_hits(
