@@ -218,6 +218,7 @@ def test_an_empty_corpus(call):
         ("cache purge t4", "t4"),
         ("info .", "not an index"),
         ("index t4 t4", "is an index"),
+        ("index . .", "both the index and its source"),
         ("serch t4 cat", "serch"),
         ("run t4 absent.tsv", "absent.tsv: No such file"),
         ("index t4 absent.jsonl", "absent.jsonl: No such file"),

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from axiomsearch.engine import Searchable
+from axiomsearch.engine import Searchable, is_index
 from axiomsearch.engine.sources import Sources
 from axiomsearch.engine.sources.folders import Include
 from axiomsearch.engine.sources.formats import FORMAT_NAMES, ReadOptions
@@ -53,7 +53,7 @@ def command(
     A SOURCE is a document, a file of records, a folder of them, or - for standard input. Run again, it
     reads only the files that changed. A document whose id is already in the index replaces the old one.
     """
-    if any(os.path.realpath(path) == os.path.realpath(index_path) for path in paths):
+    if os.path.realpath(index_path) in map(os.path.realpath, paths) and not is_index(index_path):
         raise click.UsageError(
             f"{index_path} cannot be both the index and its source; name a new folder first"
         )
