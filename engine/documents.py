@@ -9,12 +9,52 @@ from .errors import InputError
 Document = dict[str, Any]
 
 # The first of these that a document holds is its id. Case does not matter.
-ID_KEYS = ("_id", "id", "docid", "doc_id", "docno", "pid")
+ID_KEYS = ("_id", "id", "pid", "docid", "doc_id", "docno")
+# How many passages were cut from a passage's document.
+PASSAGE_COUNT = "passage_count"
+# Starts the parent's id in the passages of a document that had none.
+UNNAMED_PREFIX = "content:"
 
 
-def id_keys(keys: list[str]) -> list[str]:
+def id_keys(keys: Iterable[Any]) -> list[str]:
     """Those of `keys` that can hold an id, the preferred one first."""
-    return sorted((key for key in keys if key.lower() in ID_KEYS), key=lambda key: ID_KEYS.index(key.lower()))
+    usable = (key for key in keys if isinstance(key, str) and key.lower() in ID_KEYS)
+    return sorted(usable, key=lambda key: ID_KEYS.index(key.lower()))
+
+
+def id_key_of(document: Mapping[str, Any]) -> str | None:
+    """The key that holds the document's id."""
+    return next((key for key in id_keys(document) if document[key] not in (None, "")), None)
+
+
+def is_guess(id_key: str) -> bool:
+    """A key such as `doc_id` may just as well name the larger document that a record is a part of."""
+    return id_key.lower() not in ("_id", "id")
+
+
+def key_of(document: Mapping[str, Any], *names: str) -> str | None:
+    """The first of the names that has a value, as the document spells it."""
+    keys = {str(key).lower(): key for key, value in document.items() if value not in (None, "")}
+    return next((keys[name.lower()] for name in names if name.lower() in keys), None)
+
+
+def named_id(document: Mapping[str, Any], id_field: str) -> tuple[str, str]:
+    """The key that `id_field` means in this document, and the id under it."""
+    key = id_field if field_value(document, id_field) not in (None, "") else key_of(document, id_field)
+    if key is None:
+        keys = ", ".join(map(str, document))
+        raise InputError(f"no id under {id_field!r:.40}; the record has {keys!r:.100}")
+    return key, id_text(field_value(document, key))
+
+
+def parent_id(id: str, document: Mapping[str, Any]) -> str | None:
+    """The id of the document or file that this passage was cut from. None if it is no passage."""
+    whole, _, number = id.rpartition("#")
+    parent = field_value(document, "parent.id")
+    if isinstance(parent, str) and parent.startswith(UNNAMED_PREFIX):
+        return parent
+    is_numbered = bool(whole) and number.isdecimal() and len(number) < 10
+    return whole if is_numbered and whole in (parent, field_value(document, "file.path")) else None
 
 
 def id_text(value: Any) -> str:
@@ -45,6 +85,13 @@ def field_value(document: Mapping[str, Any], name: str) -> Any:
     head, rest = name.split(".", 1)
     inner = document.get(head)
     return field_value(inner, rest) if isinstance(inner, Mapping) else None
+
+
+def is_text(value: Any) -> bool:
+    """Whether a field with this value is searched: a string, or a list that holds one."""
+    if isinstance(value, list | tuple):
+        return any(isinstance(item, str) for item in value)
+    return isinstance(value, str)
 
 
 def field_text(document: Mapping[str, Any], name: str) -> str:

@@ -1,5 +1,6 @@
 """Statistics of a plain list of texts, for axioms without an index."""
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .analysis import Analyzer, get_analyzer
 from .arrays import I64, offsets, owners, ranges
-from .documents import Document, field_text, id_keys, id_text, in_field_order
+from .documents import Document, field_text, id_key_of, id_text, in_field_order, is_text
 from .errors import DocumentError, InputError, UsageError
 from .hits import Hits
 from .statistics import FieldSizes, Frequencies, Occurrences, Statistics, TermVectors, Totals
@@ -109,7 +110,7 @@ class TextStatistics(Statistics):
         )
 
     def documents(self, docs: I64) -> list[Document]:
-        return [dict(self._documents[doc]) for doc in docs.tolist()]
+        return [copy.deepcopy(self._documents[doc]) for doc in docs.tolist()]
 
     def ids(self, docs: I64) -> list[str]:
         return [self._ids[doc] for doc in docs.tolist()]
@@ -122,18 +123,14 @@ def _as_document(number: int, given: object) -> Document:
     if isinstance(given, str):
         return {"text": given}
     if isinstance(given, Mapping) and all(isinstance(key, str) for key in given):
-        return dict(given)
+        return copy.deepcopy(dict(given))
     raise DocumentError(number, f"expected a text or a dict with string keys, not {given!r:.60}")
-
-
-def _id_key(document: Document) -> str | None:
-    return next((key for key in id_keys(list(document)) if document[key] is not None), None)
 
 
 def _numbers_by_id(documents: list[Document]) -> dict[str, int]:
     numbers: dict[str, int] = {}
     for number, document in enumerate(documents):
-        key = _id_key(document)
+        key = id_key_of(document)
         try:
             id = str(number) if key is None else id_text(document[key])
         except InputError as error:
@@ -144,9 +141,9 @@ def _numbers_by_id(documents: list[Document]) -> dict[str, int]:
 
 
 def _text_fields(documents: list[Document]) -> list[str]:
-    """Every top-level string field but the id."""
+    """Every top-level field of text but the id."""
     fields: dict[str, None] = {}
     for document in documents:
-        id_key = _id_key(document)
-        fields |= {key: None for key, value in document.items() if isinstance(value, str) and key != id_key}
+        id_key = id_key_of(document)
+        fields |= {key: None for key, value in document.items() if is_text(value) and key != id_key}
     return in_field_order(fields)

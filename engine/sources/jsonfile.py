@@ -7,11 +7,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ..documents import Document
+from ..documents import Document, id_key_of, key_of
 from ..errors import InputError
 from .jsonl import LENIENT, parse_chunks, parse_json
 from .options import ReadOptions
-from .records import TEXT_KEYS, id_key_of, key_of
+from .records import TEXT_KEYS
 from .streams import MAX_FILE_BYTES, Batch, Chunk, as_text, place, text_chunks, too_large
 
 _WRAPPER_KEYS = ("documents", "docs", "corpus", "data", "records", "items", "results", "rows")

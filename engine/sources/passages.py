@@ -1,14 +1,25 @@
 """Cuts long documents into passages, and groups the hits on passages by what they were cut from."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from ..documents import Document, field_value, id_text
+from ..documents import (
+    PASSAGE_COUNT,
+    UNNAMED_PREFIX,
+    Document,
+    field_value,
+    id_key_of,
+    id_text,
+    is_guess,
+    key_of,
+    parent_id,
+)
+from ..errors import UsageError
 from .options import check_passage_words
-from .records import TEXT_KEYS, id_key_of, key_of
+from .records import TEXT_KEYS, with_checked_id
 
 if TYPE_CHECKING:
     from ..hits import Hit
@@ -27,34 +38,45 @@ _BREAKS = (
     r"\p{Sentence_Terminal}\s",
     r"\n",
 )
-_UNNAMED = "content:"  # starts the parent's id where the document had none
 
 
-def split_passages(documents: Iterable[Document] | Document, words: int = 200) -> Iterator[Document]:
+def split_passages(
+    documents: Iterable[Document] | Document, words: int = 200, id_field: str | None = None
+) -> Iterator[Document]:
     """Passages of at most `words` words that do not overlap. The id of the Nth is its document's and `#N`."""
     check_passage_words(words)
     documents = [documents] if isinstance(documents, dict) else documents
-    return (passage for document in documents for passage in passages_of(document, words))
+    return (passage for document in documents for passage in passages_of(document, words, id_field))
 
 
-def passages_of(document: Document, words: int) -> Iterator[Document]:
-    id_key, title_key = id_key_of(document), key_of(document, "title")
-    id = id_text(document[id_key]) if id_key else None
+def passages_of(document: Document, words: int, id_field: str | None = None) -> Iterator[Document]:
+    if not isinstance(document, Mapping):
+        raise UsageError(f"a document is a dict, not {type(document).__name__}")
+    if id_field is not None:
+        document = with_checked_id(document, id_field)
+    id_key = id_key_of(document)
+    title_key = key_of(document, "title")
     text_key = _text_key(document, (id_key, title_key))
-    text, title = document[text_key] if text_key else "", document[title_key] if title_key else ""
-    rest = {key: value for key, value in document.items() if key not in (id_key, title_key, text_key)}
+    id = id_text(document[id_key]) if id_key else None
+    title = document[title_key] if title_key else ""
+    text = document[text_key] if text_key else ""
+    # A guessed key stays, so that the index can tell when records share it.
+    taken = title_key, text_key, None if id_key and is_guess(id_key) else id_key
+    rest = {key: value for key, value in document.items() if key not in taken}
     file = rest.pop("file") if isinstance(field_value(rest, "file.path"), str) else None
     is_paged = file is not None and file.get("type") == "pdf"
     is_file = file is not None and id == file["path"]
     parent = {**rest, "id": id or _fingerprint(document)}
-    number, done = 1, 0
-    for count, (start, end) in enumerate(list(_spans(text, words, is_paged)) or [(0, 0)], 1):
-        number, done = number + text.count("\f" if is_paged else "\n", done, start), start
-        passage = {"id": f"{id}#{count}"} if id else {}
+    spans = list(_spans(text, words, is_paged)) or [(0, 0)]
+    place, done = 1, 0
+    for number, (start, end) in enumerate(spans, 1):
+        place += text.count("\f" if is_paged else "\n", done, start)
+        done = start
+        passage = {"id": f"{id}#{number}"} if id else {}
         yield (
             passage
-            | {"title": title, "text": text[start:end]}
-            | ({"file": {**file, "page" if is_paged else "line": number}} if file else {})
+            | {"title": title, "text": text[start:end], PASSAGE_COUNT: len(spans)}
+            | ({"file": {**file, "page" if is_paged else "line": place}} if file else {})
             | ({"parent": dict(parent)} if rest or not is_file else {})
         )
 
@@ -63,11 +85,7 @@ def group_hits(hits: Iterable["Hit"]) -> dict[str, list["Hit"]]:
     """Hits by the id of their file or parent document. Groups come in the order of their best hits."""
     groups: dict[str, list[Hit]] = {}
     for hit in hits:
-        document, whole = hit.document, hit.id.rpartition("#")[0]
-        parent = field_value(document, "parent.id")
-        is_passage = bool(whole) and whole in (parent, field_value(document, "file.path"))
-        is_unnamed = isinstance(parent, str) and parent.startswith(_UNNAMED)
-        groups.setdefault(parent if is_unnamed else whole if is_passage else hit.id, []).append(hit)
+        groups.setdefault(parent_id(hit.id, hit.document) or hit.id, []).append(hit)
     return groups
 
 
@@ -75,7 +93,7 @@ def _fingerprint(document: Document) -> str:
     """What the passages of a document without an id have in common."""
     import xxhash
 
-    return _UNNAMED + xxhash.xxh3_64_hexdigest(ascii(document).encode())
+    return UNNAMED_PREFIX + xxhash.xxh3_64_hexdigest(ascii(document).encode())
 
 
 def _text_key(document: Document, taken: tuple[str | None, ...]) -> str | None:

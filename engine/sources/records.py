@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from ..documents import Document, id_keys, id_text
+from ..documents import Document, id_key_of, id_text, named_id
 from ..errors import InputError
 from .options import DEFAULTS, ReadOptions
 from .streams import MAX_RECORD_BYTES, TOO_LARGE, Batch, as_text, place, text_chunks
@@ -95,22 +95,11 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def key_of(document: Document, *names: str) -> str | None:
-    """The first of the names that has a value, as the document spells it."""
-    keys = {str(key).lower(): key for key, value in document.items() if value not in (None, "")}
-    return next((keys[name.lower()] for name in names if name.lower() in keys), None)
-
-
-def id_key_of(document: Document) -> str | None:
-    return key_of(document, *id_keys(list(map(str, document))))
-
-
 def with_checked_id(document: Document, id_field: str | None) -> Document:
     """The record, with the value of `id_field` under `_id`, which outranks every other key."""
     if id_field is None:
         if key := id_key_of(document):
             id_text(document[key])
         return document
-    if not (key := key_of(document, id_field)):
-        raise InputError(f"no id under {id_field!r:.40}; the record has {', '.join(document)!r:.100}")
-    return {"_id": id_text(document[key])} | {k: v for k, v in document.items() if k not in (key, "_id")}
+    key, id = named_id(document, id_field)
+    return {"_id": id} | {name: value for name, value in document.items() if name not in (key, "_id")}

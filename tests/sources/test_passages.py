@@ -48,6 +48,7 @@ def test_records_keep_their_fields_out_of_the_search():
         "id": "7#2",
         "title": "T",
         "text": "Blue kite.",
+        "passage_count": 2,
         "parent": {"venue": "zoo", "id": "7"},
     }
     index = Index.create(None, passages)
