@@ -9,7 +9,6 @@ import msgpack
 import numpy as np
 
 from ..arrays import I64, offsets
-from ..documents import field_value
 from .segment import Segment
 from .store import decompress, unpack
 
@@ -28,71 +27,80 @@ class SortedValues(NamedTuple):
         starts = offsets(list(map(len, lists)))
         return cls(keys, starts, np.fromiter(chain.from_iterable(lists), np.int64, starts[-1]))
 
+    def items(self) -> Iterator[tuple[Any, list[int]]]:
+        docs = self.docs.tolist()
+        return zip(self.keys, (docs[a:b] for a, b in pairwise(self.starts.tolist())), strict=True)
+
+    def held_by(self, doc: int) -> list[Any]:
+        places = self.starts.searchsorted(np.flatnonzero(self.docs == doc), "right") - 1
+        return [self.keys[place] for place in places.tolist()]
+
 
 class Column(NamedTuple):
     """Each element of a list counts as a value."""
 
-    strings: SortedValues
-    numbers: SortedValues  # and booleans, which equal 0 and 1 as they do in Python
-    spelled_numbers: SortedValues  # the strings that read as numbers, as a CSV file has them
+    by_type: dict[type, SortedValues]
+    derived: dict[Any, Any]  # what filters have made of the values
 
 
-def as_number(text: str) -> int | float | None:
-    if not 0 < len(text) <= 40 or text[-1] not in "0123456789" or "_" in text:
+TYPES = str, bool, int, float
+
+
+def _value(holder: Any, name: str) -> Any:
+    """The value under a name or dotted path. A document that lacks it may spell it in another case."""
+    if type(holder) is list:
+        found = (_value(item, name) for item in holder if type(item) is dict)
+        return [item for value in found for item in (value if type(value) is list else [value])] or None
+    if type(holder) is not dict:
         return None
-    try:
-        return int(text) if text.lstrip("+-").isdecimal() else float(text)
-    except ValueError:
-        return None
+    if holder.get(name) is not None:
+        return holder[name]
+    for key, rest in _keys(holder, name):
+        if (value := holder[key] if rest is None else _value(holder[key], rest)) is not None:
+            return value
+    return None
 
 
-def _as_spelled(name: str, keys: dict[str, Any]) -> str:
-    """A table's header may say Year where the user says year."""
-    if name in keys or name.partition(".")[0] in keys:
-        return name
-    return next((key for key in keys if key.casefold() == name.casefold()), name)
+def _keys(holder: dict[Any, Any], name: str) -> list[tuple[str, str | None]]:
+    """The keys that can lead to the field, each with the rest of the path. Exact spellings come first."""
+    head, dot, rest = name.partition(".")
+    paths = [(name, None), (head, rest)] if dot else [(name, None)]
+    found = [
+        (key != wanted, key, path)
+        for wanted, path in paths
+        for key in holder
+        if type(key) is str and key.casefold() == wanted.casefold()
+    ]
+    return [(key, path) for _, key, path in sorted(found, key=lambda entry: entry[:2])]
 
 
-def _values(segment: Segment, wanted: str) -> Iterator[Any]:
+def _values(segment: Segment, name: str) -> Iterator[Any]:
     """The field's value in each document: from the copies kept of short fields, or else from the store."""
     data, firsts = segment.file["column_data"], segment.file["column_docs"].whole().tolist()
     places = pairwise(segment.file["column_starts"].whole().tolist())
     for (start, end), (first, stop) in zip(places, pairwise(firsts), strict=True):
         packed = msgpack.unpackb(decompress(data[start:end]))
-        name = _as_spelled(wanted, packed)
-        keys = [key for key in (name, name.partition(".")[0]) if key in packed]
+        keys = _keys(packed, name)
         if not keys:
             yield from [None] * (stop - first)
-        elif len(set(keys)) > 1 or packed[keys[0]] is None:
-            yield from (
-                field_value(document, name) for document in segment.store.read(np.arange(first, stop))
-            )
+        elif len(keys) > 1 or packed[keys[0][0]] is None:
+            yield from (_value(document, name) for document in segment.store.read(np.arange(first, stop)))
         else:
-            values = unpack(packed[keys[0]])
-            yield from (
-                values if keys[0] == name else (field_value({keys[0]: value}, name) for value in values)
-            )
+            ((key, rest),) = keys
+            values = unpack(packed[key])
+            yield from values if rest is None else (_value(value, rest) for value in values)
 
 
 def _build(segment: Segment, name: str) -> Column:
-    numbers: dict[Any, list[int]] = defaultdict(list)
-    kinds: dict[type, dict[Any, list[int]]] = {
-        str: defaultdict(list),
-        int: numbers,
-        float: numbers,
-        bool: numbers,
-    }
+    kinds: dict[type, dict[Any, list[int]]] = {kind: defaultdict(list) for kind in TYPES}
     for doc, value in enumerate(_values(segment, name)):
-        for item in value if type(value) is list else (value,):
+        items = (
+            dict.fromkeys(item for item in value if type(item) in kinds) if type(value) is list else [value]
+        )
+        for item in items:
             if type(item) in kinds and item == item:  # NaN has no place in an order
-                holders = kinds[type(item)][item]
-                if not holders or holders[-1] != doc:
-                    holders.append(doc)
-    spelled: dict[Any, list[int]] = defaultdict(list)
-    for text, docs in kinds[str].items():
-        if (number := as_number(text)) is not None:
-            spelled[number] += docs
-    return Column(*map(SortedValues.of, (kinds[str], numbers, spelled)))
+                kinds[type(item)][item].append(doc)
+    return Column({kind: SortedValues.of(holders) for kind, holders in kinds.items()}, {})
 
 
 def column_of(segment: Segment, name: str) -> Column:
