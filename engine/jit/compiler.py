@@ -1,40 +1,50 @@
-"""The one place that sets Numba's options and decides where compiled code is kept."""
+"""The one place that sets Numba's options."""
 
-import contextlib
-import hashlib
 import inspect
-import os
 import typing
+import warnings
 from collections.abc import Callable, Set
+from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import numba
-import platformdirs
-from numba.core import caching
 from numba.extending import register_jitable
 
-from . import lowering
+from . import lowering, primitives
 from .kernel import Table
-
-Function = Callable[..., Any]
+from .stamp import Function, globals_used, stamp
 
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
+_SOURCES = b"".join(Path(file).read_bytes() for file in (__file__, lowering.__file__, primitives.__file__))
 _registered: set[Function] = set()
 
 
 def compile_kernel(function: Function, steps: Set[Function], on_compile: Callable[[], None] | None) -> Any:
-    """Load or compile `function` for its annotated types, and return the native entry point."""
+    """Load or compile `function` for its annotated types. Returns its entry point; None if Numba is off."""
+    if numba.config.DISABLE_JIT:
+        return None
     callees = _callees(function, steps)
     for callee in callees - _registered:
         register_jitable(forceinline=True, **_OPTIONS)(callee)
     _registered.update(callees)
     hints = typing.get_type_hints(function)
     signature = tuple(_numba_type(hints[name]) for name in inspect.signature(function).parameters)
+    digest = stamp({function, *callees}, _SOURCES + numba.__version__.encode())
+    on_miss = cache(on_compile or (lambda: None))  # it is called once
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    dispatcher._cache = _Cache(function, _stamp({function, *callees}), on_compile)
-    entry = dispatcher.compile(signature)
+    try:
+        from .caching import Cache
+
+        dispatcher._cache = Cache(function, digest, on_miss)
+        entry = dispatcher.compile(signature)
+    except (ImportError, AttributeError, TypeError) as error:  # Numba's private classes have moved
+        on_miss()
+        dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+        entry = dispatcher.compile(signature)
+        message = f"with Numba {numba.__version__}, each process compiles for itself ({error})"
+        warnings.warn(message, RuntimeWarning, stacklevel=1)
     function.dispatcher = dispatcher  # type: ignore[attr-defined]  # it owns the machine code
     return entry
 
@@ -52,73 +62,6 @@ def _numba_type(annotation: Any) -> Any:
     return numba.types.BaseTuple.from_types(fields, annotation)
 
 
-def _globals_used(function: Function) -> list[Any]:
-    return [function.__globals__.get(name) for name in function.__code__.co_names]
-
-
 def _callees(function: Function, steps: Set[Function]) -> set[Function]:
-    direct: set[Function] = {v for v in _globals_used(function) if inspect.isfunction(v) and v in steps}
+    direct: set[Function] = {v for _, v in globals_used(function) if inspect.isfunction(v) and v in steps}
     return direct.union(*(_callees(callee, steps) for callee in direct))
-
-
-def _stamp(functions: set[Function]) -> str:
-    """Changes with anything that is compiled in. Numba's own stamp misses callees in other files."""
-    files = {__file__, lowering.__file__, *(function.__code__.co_filename for function in functions)}
-    used = [value for function in functions for value in _globals_used(function)]
-    constants = sorted(repr(value) for value in used if isinstance(value, int | float))
-    sources = sorted(Path(file).read_bytes() for file in files)
-    return hashlib.sha256(b"".join(sources) + repr(constants).encode()).hexdigest()
-
-
-def _cache_folder(source: Path) -> Path:
-    """Beside the source if that is writable or was warmed up before, otherwise in the user's cache."""
-    if numba.config.CACHE_DIR:
-        return Path(numba.config.CACHE_DIR, "axiomsearch")
-    beside = source.parent / "__pycache__"
-    if os.access(source.parent, os.W_OK) or any(beside.glob(f"{source.stem}.*.nbi")):
-        return beside
-    return platformdirs.user_cache_path("axiomsearch") / "kernels"
-
-
-class _Locator(caching._CacheLocator):  # type: ignore[misc]
-    def __init__(self, source: str) -> None:
-        self._py_file = source
-
-    @classmethod
-    def from_function(cls, function: Function, source: str) -> "_Locator":
-        return cls(source)
-
-    def get_cache_path(self) -> str:
-        return str(_cache_folder(Path(self._py_file)))
-
-    def get_source_stamp(self) -> None:
-        """`_Cache` supplies the stamp."""
-
-    def get_disambiguator(self) -> str:
-        return Path(self._py_file).parent.name
-
-
-class _CacheImpl(caching.CompileResultCacheImpl):  # type: ignore[misc]
-    _locator_classes: ClassVar = [_Locator]
-
-
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    _impl_class = _CacheImpl
-
-    def __init__(self, function: Function, stamp: str, on_miss: Callable[[], None] | None) -> None:
-        super().__init__(function)
-        self._cache_file = caching.IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
-        self._on_miss = on_miss
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        loaded = None
-        with contextlib.suppress(Exception):  # an unreadable or outdated cache is just a miss
-            # Not `load_overload`, which spends half a second importing Numba's NumPy support.
-            loaded = self._load_overload(signature, context)
-        if loaded is None and self._on_miss:
-            self._on_miss()
-        return loaded
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with contextlib.suppress(Exception):  # with nowhere to write, each process compiles
-            super().save_overload(signature, compiled)

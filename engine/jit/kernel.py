@@ -1,6 +1,7 @@
 """The decorators, and the choice between compiling and interpreting. Does not import Numba."""
 
 import gc
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ Row = TypeVar("Row", bound=tuple[Any, ...])
 INTERPRETER_BUDGET = 600_000
 
 STEPS: set[Callable[..., Any]] = set()
+
+_IS_NUMBA_OFF = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("0", "")
 
 
 class _Process:
@@ -46,7 +49,7 @@ def stop_interpreting() -> None:
 def prefers_interpreter(micros: float) -> bool:
     """Whether a job that takes this long without Numba should run that way. If so, it is charged."""
     if micros >= _Process.budget:
-        return False
+        return _IS_NUMBA_OFF
     _Process.budget -= micros
     return True
 
@@ -110,7 +113,8 @@ class Kernel(Generic[P, R]):
                 with _collector_paused():
                     from .compiler import compile_kernel
 
-                    self._compiled = compile_kernel(self.function, STEPS, _Process.on_compile)
+                    entry = compile_kernel(self.function, STEPS, _Process.on_compile)
+                self._compiled = entry or self.interpreted
                 stop_interpreting()  # Numba is paid for now
             return self._compiled
 

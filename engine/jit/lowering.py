@@ -6,6 +6,7 @@ flag that forces a second compilation. A view is a pointer and a size, and has n
 
 import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -18,6 +19,7 @@ from . import primitives
 
 I8, I16, I32, I64 = map(ir.IntType, (8, 16, 32, 64))
 BYTES = I8.as_pointer()
+_WITH_FORMAT = 0xC  # PyBUF_FORMAT | PyBUF_ND: contiguous, and with its element type
 
 
 class View(types.Type):  # type: ignore[misc]
@@ -32,25 +34,39 @@ class _ViewModel(models.StructModel):  # type: ignore[misc]
         super().__init__(manager, view, [("data", types.CPointer(view.element)), ("size", types.int64)])
 
 
+def _lacks(builder: Any, format: Any, codes: bytes) -> Any:
+    """Whether a buffer's format is none of these `struct` codes in little-endian order."""
+
+    def is_among(character: Any, choices: bytes) -> Any:
+        return reduce(builder.or_, (builder.icmp_unsigned("==", character, I8(choice)) for choice in choices))
+
+    skipped = builder.zext(is_among(builder.load(format), b"@=<"), I64)
+    return builder.not_(is_among(builder.load(builder.gep(format, [skipped])), codes))
+
+
 def _unbox_view(view: View, value: Any, c: Any) -> Any:
     """Borrow a contiguous buffer. The caller's reference keeps it alive during the call."""
     builder = c.builder
     buffer = c.pyapi.alloca_buffer()
     call_type = ir.FunctionType(I32, [value.type, buffer.type, I32])
     get_buffer = cgutils.get_or_insert_function(builder.module, call_type, "PyObject_GetBuffer")
-    refused = cgutils.is_not_null(builder, builder.call(get_buffer, [value, buffer, I32(0)]))
-    head = builder.load(builder.bitcast(buffer, ir.LiteralStructType([BYTES, BYTES, I64, I64]).as_pointer()))
-    data, size, width = (builder.extract_value(head, field) for field in (0, 2, 3))
+    refused = cgutils.is_not_null(builder, builder.call(get_buffer, [value, buffer, I32(_WITH_FORMAT)]))
+    layout = ir.LiteralStructType([BYTES, BYTES, I64, I64, I32, I32, BYTES])  # Py_buffer, up to its format
+    head = builder.load(builder.bitcast(buffer, layout.as_pointer()))
+    data, size, width, format = (builder.extract_value(head, field) for field in (0, 2, 3, 6))
     element = c.context.get_data_type(view.element)
     element_width = c.context.get_abi_sizeof(element)
     expected = 1 if isinstance(view.element, types.BaseTuple) else element_width  # a Table is bytes
-    wrong = builder.icmp_signed("!=", width, I64(expected))
+    failed = cgutils.alloca_once_value(builder, refused)
     with builder.if_then(builder.not_(refused)):
+        codes = b"fd" if isinstance(view.element, types.Float) else b"?bBhHiIlLqQ"
+        wrong = builder.or_(builder.icmp_signed("!=", width, I64(expected)), _lacks(builder, format, codes))
+        builder.store(wrong, failed)
         c.pyapi.release_buffer(buffer)
         with builder.if_then(wrong):
             c.pyapi.err_set_string("PyExc_TypeError", f"a kernel expected an array of {view.element}")
     fields = [builder.bitcast(data, element.as_pointer()), builder.udiv(size, I64(element_width))]
-    return NativeValue(cgutils.make_anonymous_struct(builder, fields), is_error=builder.or_(refused, wrong))
+    return NativeValue(cgutils.make_anonymous_struct(builder, fields), is_error=builder.load(failed))
 
 
 register_model(View)(_ViewModel)
