@@ -40,6 +40,7 @@ def command(
         import uvicorn
 
         from ..web.app import create_app
+        from ..web.connections import TimedProtocol
         from ..web.service import Service
     except ModuleNotFoundError as error:
         raise click.ClickException(
@@ -59,7 +60,8 @@ def command(
         click.echo(f"http://{shown}:{listener.getsockname()[1]}/?token={token}")
         # An access log would record the token and the queries.
         app = create_app(service, token, [host, *hosts])
-        uvicorn.Server(uvicorn.Config(app, log_level="error", access_log=False, ws="none")).run([listener])
+        config = uvicorn.Config(app, http=TimedProtocol, log_level="error", access_log=False, ws="none")
+        uvicorn.Server(config).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

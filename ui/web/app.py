@@ -39,7 +39,7 @@ def _api(service: Service) -> APIRouter:
     api = APIRouter(prefix="/api", responses=faults)
 
     @api.get("/index", response_model=models.About)
-    def index() -> Response:
+    def index(asked: Annotated[models.Asked, Query()]) -> Response:
         """The collection, and the scorers on offer."""
         return _json(service.about())
 

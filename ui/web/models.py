@@ -2,11 +2,12 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 MAX_K = 100
 MAX_OFFSET = 10_000
 MAX_DEPTH = 500
+DEFAULT_DEPTH = 100
 MAX_QUERY = 4000
 MAX_FILTERS = 16
 MAX_VALUES = 50  # of one field's counts
@@ -15,7 +16,13 @@ Id = Annotated[str, Field(min_length=1, max_length=4096)]
 Span = tuple[int, int]
 
 
-class Ranking(BaseModel):
+class Asked(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a misspelt filter must not go unnoticed
+
+    token: str = Field("", description="In place of the Authorization header.")
+
+
+class Ranking(Asked):
     """A query, and a way to rank its matches."""
 
     q: str = Field(max_length=MAX_QUERY, description="The query.", examples=["solar wind"])
@@ -27,7 +34,7 @@ class Ranking(BaseModel):
         "", max_length=500, description="A spec; by default the index's.", examples=["bm25:b=0.4"]
     )
     rerank: bool = Field(False, description="Re-rank the best hits with axioms.")
-    depth: int = Field(100, ge=1, le=MAX_DEPTH, description="How many hits are re-ranked.")
+    depth: int = Field(DEFAULT_DEPTH, ge=1, le=MAX_DEPTH, description="How many hits are re-ranked.")
 
 
 class Search(Ranking):
@@ -49,7 +56,7 @@ class TwoHits(Ranking):
     second: Id
 
 
-class Lookup(BaseModel):
+class Lookup(Asked):
     id: Id
     q: str = Field("", max_length=MAX_QUERY, description="A query whose terms are highlighted.")
     syntax: bool = False

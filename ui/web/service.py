@@ -2,13 +2,13 @@
 
 import copy
 import dataclasses
+import json
 import time
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 import numpy as np
-import orjson
 
 from axiomsearch.axioms import GRADED, Axiom, explain_rerank
 from axiomsearch.engine import SCORERS, Hit, Hits, Index, Query, Shards, explain_hits
@@ -19,7 +19,18 @@ from axiomsearch.engine.searchable import Searchable
 from axiomsearch.experiments import Ranker, explain_pair
 
 from ..results import SNIPPET_CHARACTERS, explanation_record, title_of
-from .models import MAX_FILTERS, MAX_K, MAX_OFFSET, MAX_VALUES, Lookup, OneHit, Ranking, Search, TwoHits
+from .models import (
+    DEFAULT_DEPTH,
+    MAX_FILTERS,
+    MAX_K,
+    MAX_OFFSET,
+    MAX_VALUES,
+    Lookup,
+    OneHit,
+    Ranking,
+    Search,
+    TwoHits,
+)
 
 Answer = dict[str, Any]
 
@@ -44,6 +55,8 @@ class Service:
         return copy.copy(collection)
 
     def _ranker(self, asked: Ranking) -> Ranker:
+        if asked.depth != DEFAULT_DEPTH and not asked.rerank:
+            raise UsageError("depth says how many hits are re-ranked, so it needs rerank=true")
         depth = asked.depth if asked.rerank else 0
         return Ranker(
             asked.scorer or None, depth, self._axioms, where=_filters(asked.where), syntax=asked.syntax
@@ -114,10 +127,17 @@ class Service:
         return dataclasses.asdict(explain_pair(found, asked.first, asked.second))
 
 
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        raise UsageError('where gives a name twice; write a range as {"year":{"gte":2000,"lt":2010}}')
+    return found
+
+
 def _filters(text: str) -> Where | None:
     try:
-        where = orjson.loads(text)
-    except orjson.JSONDecodeError as error:
+        where = json.loads(text, object_pairs_hook=_without_repeats)
+    except (json.JSONDecodeError, RecursionError) as error:
         raise UsageError(f"where is not JSON: {error}") from None
     if not isinstance(where, dict) or len(where) > MAX_FILTERS:
         raise UsageError(f"where must be a JSON object of at most {MAX_FILTERS} fields")
