@@ -1,5 +1,6 @@
-"""Hits after a journey to another process."""
+"""Hits that were sent to another process, without their index."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
@@ -13,6 +14,7 @@ from .errors import UsageError
 from .hits import Hits
 from .query import Query
 from .scoring import Scorer
+from .statistics import numbers_below
 from .texts import TextStatistics
 
 _NO_INDEX = "hits from another process lack their index; re-rank them where they were found"
@@ -31,15 +33,18 @@ class _Detached(TextStatistics):
         )
         self._given_ids, self._stored = ids, stored
 
+    def checked(self, docs: I64) -> I64:
+        return numbers_below(docs, self.totals.documents)
+
     def ids(self, docs: I64) -> list[str]:
-        return [self._given_ids[doc] for doc in docs]
+        return [self._given_ids[doc] for doc in self.checked(docs)]
 
     def numbers(self, ids: Sequence[str]) -> I64:
         known = {id: number for number, id in enumerate(self._given_ids)}
         return np.array([known.get(id, -1) for id in ids], np.int64)
 
     def documents(self, docs: I64) -> list[Document]:
-        return [self._stored[doc] for doc in docs]
+        return [copy.deepcopy(self._stored[doc]) for doc in self.checked(docs)]
 
     def frequencies(self, terms: Sequence[str]) -> NoReturn:
         raise UsageError(_NO_INDEX)

@@ -102,6 +102,8 @@ class RM3(Feedback):
         # A term in over a tenth of the documents says little; but a tiny corpus needs some shared terms.
         most = max(0.1 * relevant.statistics.totals.documents, 2)
         cells = np.flatnonzero(vectors.frequencies.df[vectors.terms] <= most)
+        if not np.isfinite(relevant.scores).all():
+            raise UsageError("rm3 weights documents by their scores, and these hits have none")
         counts: list[dict[str, float]] = [{} for _ in relevant.docs]
         columns = (
             owners(vectors.starts)[cells].tolist(),
@@ -118,6 +120,8 @@ class RM3(Feedback):
         for document, score in zip(counts, scores.tolist(), strict=True):
             for term, share in _shares(_best(document, self.terms)).items():
                 model[term] = model.get(term, 0) + score * share
+        if min(relevant.query.term_weights().values(), default=0) < 0:
+            raise UsageError("rm3 takes the query's weights for probabilities, so none may be negative")
         mixed = {term: self.weight * share for term, share in _shares(relevant.query.term_weights()).items()}
         for term, share in _shares(_best(model, self.terms)).items():
             mixed[term] = mixed.get(term, 0) + (1 - self.weight) * share

@@ -8,13 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import I64
-from .documents import Document, field_text
+from .documents import Document, field_text, id_text
+from .errors import UsageError
 from .highlight import Highlighter, Snippet, Span
-from .query import Query
+from .query import Query, check_text
 from .scoring import Scorer
+from .specs import check_range
 from .statistics import Statistics
 
 _PAGE = 10
+_WIDEST = 2**31  # characters, more than any document has
 
 
 class Hits(Sequence["Hit"]):
@@ -30,6 +33,22 @@ class Hits(Sequence["Hit"]):
         scores: NDArray[np.floating[Any]],
         scorer: Scorer | None = None,
     ) -> None:
+        if not isinstance(statistics, Statistics):
+            raise UsageError(f"hits need statistics, such as index.statistics, not {statistics!r:.60}")
+        if not isinstance(query, Query) and not callable(query):
+            check_text(query)
+        docs = statistics.checked(docs).copy()
+        self._fill(statistics, query, docs, _checked_scores(scores, len(docs)), scorer)
+
+    def _fill(
+        self,
+        statistics: Statistics,
+        query: Query | str | Callable[[], Query],
+        docs: I64,
+        scores: NDArray[np.floating[Any]],
+        scorer: Scorer | None,
+    ) -> "Hits":
+        """Without checks or copies, for arrays that are the engine's own."""
         self.scorer = scorer  # the first stage's, if it was one of ours
         self.statistics = statistics
         self.docs = docs
@@ -37,11 +56,14 @@ class Hits(Sequence["Hit"]):
         self._query = query
         self._ids: list[str] | None = None
         self._pages: dict[int, _Page] | None = None
+        return self
 
     @property
     def query(self) -> Query:
-        self._query = Query.of(self.given_query, self.statistics.analyzer)
-        return self._query
+        query = self.given_query
+        if isinstance(query, str):
+            query = self._query = Query.plain(query, self.statistics.analyzer)
+        return query
 
     @property
     def given_query(self) -> Query | str:
@@ -52,13 +74,20 @@ class Hits(Sequence["Hit"]):
 
     @property
     def ids(self) -> list[str]:
+        return self._kept_ids().copy()
+
+    def _kept_ids(self) -> list[str]:
         if self._ids is None:
             self._ids = self.statistics.ids(self.docs)
         return self._ids
 
     @property
     def documents(self) -> list[Document]:
-        return [document for rank in range(0, len(self), _PAGE) for document in self._page(rank).documents]
+        return [
+            _copied(document)
+            for rank in range(0, len(self), _PAGE)
+            for document in self._page(rank).documents
+        ]
 
     def _page(self, rank: int) -> "_Page":
         if self._pages is None:
@@ -70,12 +99,18 @@ class Hits(Sequence["Hit"]):
 
     def take(self, ranks: I64 | slice, scores: NDArray[np.floating[Any]] | None = None) -> "Hits":
         """The hits at these ranks, in that order, with their own scores or with new ones."""
-        scores = self.scores[ranks] if scores is None else scores
-        return Hits(self.statistics, self._query, self.docs[ranks], scores, self.scorer)
+        try:
+            docs = self.docs[ranks].copy()
+        except (IndexError, TypeError, ValueError) as error:
+            raise UsageError(f"cannot take these ranks of {len(self)} hits: {error}") from None
+        if docs.ndim != 1:
+            raise UsageError("ranks are a list of whole numbers, or a slice")
+        scores = self.scores[ranks].copy() if scores is None else _checked_scores(scores, len(docs))
+        return Hits.__new__(Hits)._fill(self.statistics, self._query, docs, scores, self.scorer)
 
-    def without(self, id: str) -> "Hits":
+    def without(self, id: str | int) -> "Hits":
         """All hits but the one with this id."""
-        return self.take(np.flatnonzero(self.docs != self.statistics.numbers([id])[0]))
+        return self.take(np.flatnonzero(self.docs != self.statistics.numbers([id_text(id)])[0]))
 
     def __reduce__(self) -> tuple[Callable[..., "Hits"], tuple[Any, ...]]:
         """A worker can return hits. They take their ids and documents along, but not the index."""
@@ -110,6 +145,27 @@ class Hits(Sequence["Hit"]):
         return f"Hits({shown}{f', and {len(self) - 5} more' if len(self) > 5 else ''})"
 
 
+def _checked_scores(given: Any, count: int) -> NDArray[np.floating[Any]]:
+    try:
+        scores = np.array(given)
+    except ValueError:  # rows of several lengths
+        scores = np.array(None)
+    if scores.shape != (count,) or scores.dtype.kind not in "fiu":
+        raise UsageError(f"scores must be {count} numbers, one for each hit")
+    return scores if scores.dtype.kind == "f" else scores.astype(np.float64)
+
+
+def _copied(value: Any) -> Any:
+    """The caller may change it. Far quicker than `deepcopy`."""
+    if type(value) is dict:
+        copy = value.copy()
+        for key, item in value.items():
+            if type(item) is not str:
+                copy[key] = _copied(item)
+        return copy
+    return list(map(_copied, value)) if type(value) is list else value
+
+
 class _Page:
     """Neighbouring hits. They are usually shown together, and reading them together is much cheaper."""
 
@@ -140,7 +196,7 @@ class Hit:
 
     @property
     def id(self) -> str:
-        return self._hits.ids[self._rank]
+        return self._hits._kept_ids()[self._rank]
 
     @property
     def score(self) -> float:
@@ -148,7 +204,8 @@ class Hit:
 
     @property
     def document(self) -> Document:
-        return self._hits._page(self._rank).documents[self._rank % _PAGE]
+        document: Document = _copied(self._hits._page(self._rank).documents[self._rank % _PAGE])
+        return document
 
     def highlights(self) -> dict[str, list[Span]]:
         """For each field that matches, where the query's terms stand in its text, in characters."""
@@ -156,7 +213,9 @@ class Hit:
 
     def snippet(self, width: int = 200) -> Snippet:
         """The stretch of about `width` characters that shows the most of the query, title aside."""
-        return self._hits._page(self._rank).highlighter.snippet(self._rank % _PAGE, max(int(width), 1))
+        if type(width) is not int or width < 1:
+            check_range("width", width, 1, np.inf)
+        return self._hits._page(self._rank).highlighter.snippet(self._rank % _PAGE, int(min(width, _WIDEST)))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Hit) and (self.id, self.score) == (other.id, other.score)

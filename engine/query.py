@@ -9,6 +9,7 @@ from .errors import UsageError
 from .specs import MAX_PARAMETER, check_range
 
 MAX_QUERY_CHARACTERS = 1_000_000
+_HEAVIEST = MAX_PARAMETER * MAX_QUERY_CHARACTERS  # the weights of a repeated term add up
 
 
 def check_text(text: str) -> None:
@@ -30,10 +31,34 @@ class Query:
     replaces_idf: bool = False  # otherwise the weights multiply the scorer's own
     condition: Condition | None = None
 
+    def __post_init__(self) -> None:
+        if (
+            type(self.terms) is not tuple
+            or type(self.words) is not tuple
+            or type(self.positions) is not tuple
+        ):
+            for name in "terms", "words", "positions":
+                given = getattr(self, name)
+                if isinstance(given, str):
+                    raise UsageError(f"a query's {name} are a list, not one string")
+                object.__setattr__(self, name, tuple(given))
+        if not len(self.terms) == len(self.words) == len(self.positions):
+            raise UsageError("a query needs one word and one position for each term")
+        if self.weights is not None:
+            object.__setattr__(self, "weights", dict(self.weights))
+            for term, weight in self.weights.items():
+                if (
+                    type(term) is not str
+                    or type(weight) is not float
+                    or not -_HEAVIEST <= weight <= _HEAVIEST
+                ):
+                    check_text(term)
+                    check_range(f"the weight of {term!r:.40}", weight, -_HEAVIEST, _HEAVIEST)
+
     @classmethod
     def of(cls, query: "QueryLike", analyzer: Analyzer) -> "Query":
         if isinstance(query, Query):
-            return query
+            return query if query.weights is None else replace(query)  # with weights of its own
         return cls.weighted(query, analyzer) if isinstance(query, Mapping) else cls.plain(query, analyzer)
 
     @classmethod

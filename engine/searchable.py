@@ -1,6 +1,6 @@
 """The ways to search a collection, whether it is one index or several."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -66,7 +66,12 @@ class Searchable:
             return searcher.search_text(query, searcher.request(k, self._scorer(scorer), algorithm, where, 1))
         if relevant is not None:
             marked = _marked(self.statistics, _analysed(self.statistics, query, syntax), relevant)
-            query, feedback = as_feedback(feedback or "rsj").expand(marked), None
+            method = as_feedback("rsj" if feedback is None else feedback)
+            if method.docs != type(method).docs:
+                raise UsageError(
+                    "docs= counts the hits of a first search, so it does not go with relevant ids"
+                )
+            query, feedback = method.expand(marked), None
         return self.search_many([query], k, scorer, algorithm, where=where, syntax=syntax, feedback=feedback)[
             0
         ]
@@ -84,9 +89,11 @@ class Searchable:
         feedback: Feedback | str | None = None,
     ) -> list[Hits]:
         """The same hits as `search` gives each query, sooner."""
-        if isinstance(queries, str | dict) or not isinstance(queries, Iterable):
+        if isinstance(queries, str | bytes | Mapping) or not isinstance(queries, Iterable):
             raise UsageError("search_many takes a list of queries; for one, use search")
         searcher, given = self._ready(), list(queries)
+        for query in given if syntax else ():
+            _check_syntax(query)
         request = searcher.request(k, self._scorer(scorer), algorithm, where, threads)
         if feedback is not None:
             method = as_feedback(feedback)
@@ -160,7 +167,14 @@ def _marked(snapshot: Snapshot, query: Query, ids: Iterable[str]) -> Hits:
     return Hits(snapshot, query, docs, np.ones(len(docs)))
 
 
+def _check_syntax(query: QueryLike) -> None:
+    if not isinstance(query, str) and isinstance(query, Mapping):
+        raise UsageError("syntax=True reads text; write weights in it as solar^2")
+
+
 def _analysed(snapshot: Snapshot, query: QueryLike, syntax: bool) -> Query:
+    if syntax:
+        _check_syntax(query)
     if syntax and isinstance(query, str):
         return structured_query(query, snapshot)
     return Query.of(query, snapshot.analyzer)

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from .errors import UsageError
 from .index.schema import is_generated
 from .index.snapshot import Snapshot
 from .index.storage import is_index
-from .scoring import Scorer
+from .scoring import Scorer, parse_scorer
 from .search.searcher import Searcher
 from .searchable import Searchable
 from .strings import hash_all
@@ -25,13 +26,17 @@ class Shards(Searchable):
     """Gives the hits and scores of one index to which each shard's documents were added in turn."""
 
     def __init__(self, shards: Iterable[Index | Location]) -> None:
+        if isinstance(shards, str | os.PathLike) or not isinstance(shards, Iterable):
+            raise UsageError("Shards takes a list of indexes; for a folder of them, use open_collection")
         self.indexes = [shard if isinstance(shard, Index) else Index.open(shard) for shard in shards]
         if not self.indexes:
             raise UsageError("Shards needs at least one index")
+        self._turn = threading.RLock()
         self._combine()
 
     def _combine(self) -> None:
-        snapshots = [index.searchable_statistics() for index in self.indexes]
+        indexes = list(map(copy.copy, self.indexes))  # each stays at one commit meanwhile
+        snapshots = [index.searchable_statistics() for index in indexes]
         analyzers = list(dict.fromkeys(snapshot.analyzer.name for snapshot in snapshots))
         if len(analyzers) > 1:
             raise UsageError(f"shards must share one analyzer, but these use {' and '.join(analyzers)}")
@@ -40,24 +45,32 @@ class Shards(Searchable):
         parts = [part for snapshot in snapshots for part in snapshot.parts]
         whole = Snapshot(parts, snapshots[0].analyzer, _fields(snapshots))
         self._searcher = Searcher(_without_replaced(whole) if len(snapshots) > 1 else whole)
+        self._scorer_spec = str(indexes[0].default_scorer)
+        self._commits = [index.commit for index in indexes]
 
     def refresh(self) -> bool:
         """Move every shard to its latest commit. Returns whether any had a newer one."""
-        moved = [index.refresh() for index in self.indexes]
-        if any(moved):
-            self._combine()
-        return any(moved)
+        with self._turn:
+            for index in self.indexes:
+                index.refresh()
+            # An index also moves by its own changes, and when its other users refresh it.
+            has_moved = [index.commit for index in self.indexes] != self._commits
+            if has_moved:
+                self._combine()
+            return has_moved
 
     @property
     def default_scorer(self) -> Scorer:
-        return self.indexes[0].default_scorer
+        return parse_scorer(self._scorer_spec)
 
     def set_default_scorer(self, scorer: Scorer | str) -> None:
         self.indexes[0].set_default_scorer(scorer)
+        self.refresh()
 
     def __copy__(self) -> "Shards":
         twin = object.__new__(Shards)
-        twin.indexes, twin._searcher = list(map(copy.copy, self.indexes)), self._searcher
+        with self._turn:
+            vars(twin).update(vars(self), indexes=list(map(copy.copy, self.indexes)))
         return twin
 
     def __reduce__(self) -> tuple[type["Shards"], tuple[list[Index]]]:

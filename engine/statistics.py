@@ -10,6 +10,7 @@ import numpy as np
 from .analysis import Analyzer
 from .arrays import F64, I64
 from .documents import field_text
+from .errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,31 @@ class TermVectors(NamedTuple):
     names: Callable[[I64], list[str]]  # spells out terms of the vocabulary
 
 
+def whole_numbers(values: Any, noun: str) -> I64:
+    """The values as kernels take them."""
+    try:
+        array = np.asarray(values)
+    except ValueError:  # rows of several lengths
+        array = np.array(None)
+    if array.ndim != 1 or (array.dtype.kind not in "iu" and len(array)):
+        raise UsageError(f"{noun} are a list of whole numbers, not {' '.join(repr(values).split()):.60}")
+    return np.ascontiguousarray(array, np.int64)
+
+
+def numbers_below(values: Any, end: int, noun: str = "document numbers") -> I64:
+    """Kernels check no bounds, so numbers from outside pass here first."""
+    numbers = whole_numbers(values, noun)
+    unsigned = numbers.view(np.uint64)  # a negative number becomes a large one
+    if len(numbers) and (max(unsigned.tolist()) if len(numbers) < 64 else unsigned.max()) >= end:
+        raise UsageError(f"{noun} are from 0 to below {end:,}, not {numbers[unsigned.argmax()]}")
+    return numbers
+
+
+def check_strings(values: Sequence[str], noun: str) -> None:
+    if isinstance(values, str) or not all(isinstance(value, str) for value in values):
+        raise UsageError(f"{noun} are a list of strings, not {values!r:.60}")
+
+
 class Statistics(ABC):
     """An unchanging view of a collection. `docs` are its document numbers, in any order."""
 
@@ -109,6 +135,10 @@ class Statistics(ABC):
     @abstractmethod
     def numbers(self, ids: Sequence[str]) -> I64:
         """The document number of each id, or -1."""
+
+    def checked(self, docs: I64) -> I64:
+        """`docs` as a flat array, or an error if one is not the number of a document."""
+        return whole_numbers(docs, "document numbers")
 
     def live_docs(self) -> I64:
         """The number of every document."""

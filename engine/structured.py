@@ -24,7 +24,7 @@ class _Builder:
         self._position = self._expansions = 0
 
     def build(self, text: str, tree: Group) -> Query:
-        condition = self._condition(tree, weight=1, is_negated=False, is_strict=False)
+        condition = self._condition(tree, weight=1.0, is_negated=False, is_strict=False)
         if condition is not None and not is_anchored(condition):
             raise UsageError(
                 "NOT and - only exclude: the query, and each side of an OR, needs a word that is no stop word"

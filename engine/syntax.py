@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from .errors import UsageError
 from .query import check_text
-from .specs import MAX_PARAMETER
 
 MAX_NESTING = 32
 MAX_CLAUSES = 10_000
@@ -33,6 +32,15 @@ _TOKEN = re.compile(
 )
 _WORD = "(?!AND|OR|NOT)[A-Za-z0-9]{1,200}"
 _PLAIN = re.compile(rf'"[A-Za-z0-9 ]*"|\+{_WORD}(?: \+{_WORD})*|{_WORD}(?: AND {_WORD})+')
+# Other engines' operators. Read as words, they would silently ask for something else.
+_FOREIGN = {
+    r".+~[\d.]*": "~ follows only a phrase; there is no fuzzy search",
+    r"\w*(?:\*+\w+)+\**|\w+(?:\?+[^\W\d_]+)+\*?": "the only wildcard is * at the end of a word",
+    r"&&|\|\||!\w+": "write AND, OR and NOT for &&, || and !",
+}
+_FOREIGN_WORD = re.compile("|".join(f"({pattern})" for pattern in _FOREIGN))
+_RANGE = re.compile(r"[\[{]\S+\s+TO\s|(?<=:)[<>]")
+_RUNS_ON = re.compile(r"~|(?<=[\d.])[\w.]")
 _STRAY = {"^": "^ needs a word before it and a number after it"}
 
 
@@ -95,7 +103,7 @@ class _Parser:
         while token["sign"]:
             sign = (sign or "+") if token["sign"] == "+" else "+" if sign == "-" else "-"
             token = self._take()
-        while token["field"]:
+        if token["field"]:
             field, token = token["field"], self._take()
         if token["open"]:
             inner = self.clauses(field, depth + 1)
@@ -110,6 +118,10 @@ class _Parser:
         text = token["word"] or token["phrase"]
         if text is None:
             raise _fault(token, f"expected a word, a phrase or a bracket, not {token[0].strip()}")
+        if token["word"] and (foreign := _FOREIGN_WORD.fullmatch(text) if len(text) < 200 else None):
+            raise _fault(token, list(_FOREIGN.values())[(foreign.lastindex or 1) - 1])
+        if token["word"] and _RANGE.match(token.string, token.start("word")):
+            raise _fault(token, "a range is a filter: give it as where= (--where)")
         if len(self.leaves) == MAX_CLAUSES:
             raise UsageError(f"a query in syntax may have at most {MAX_CLAUSES:,} words and phrases")
         self.leaves.append(text)
@@ -117,7 +129,9 @@ class _Parser:
 
 
 def _weight(token: re.Match[str]) -> float:
-    return min(float(token["weight"] or 1), MAX_PARAMETER)
+    if _RUNS_ON.match(token.string, token.end()):
+        raise _fault(token, "only a phrase takes ~, with a whole number; then comes ^, with a number")
+    return float(token["weight"] or 1)
 
 
 def _fault(token: re.Match[str], cause: str) -> UsageError:

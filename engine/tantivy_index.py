@@ -15,8 +15,9 @@ from .arrays import I64
 from .documents import Document, field_text, id_keys
 from .errors import StorageError, UsageError
 from .hits import Hits
+from .query import check_text
 from .search.searcher import check_count
-from .statistics import FieldSizes, Frequencies, Occurrences, Statistics, TermVectors, Totals
+from .statistics import FieldSizes, Frequencies, Occurrences, Statistics, TermVectors, Totals, check_strings
 from .tantivy_analysis import built_in_analyzer, mirror
 from .texts import TextStatistics
 
@@ -46,7 +47,7 @@ class TantivyStatistics(Statistics):
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise StorageError(f"{path} is not a tantivy index that can be read ({error})") from error
         self._stored = {entry["name"]: entry for entry in entries if entry["options"].get("stored")}
-        self._id_field = id_field or next(iter(id_keys(list(self._stored))), "")
+        self._id_field = next(iter(id_keys(list(self._stored))), "") if id_field is None else id_field
         if self._id_field not in self._stored:
             raise UsageError(f"id_field must be one of the stored fields: {', '.join(self._stored)}")
         self.fields = self._text_fields(fields)
@@ -69,6 +70,8 @@ class TantivyStatistics(Statistics):
         if fields is None:
             fields = [name for name in usable if name != self._id_field]
         chosen = (fields,) if isinstance(fields, str) else tuple(fields)
+        if len(set(chosen)) < len(chosen):
+            raise UsageError(f"fields= names a field twice: {chosen!r:.80}")
         if not chosen or not set(chosen) <= set(usable):
             raise UsageError(
                 f"axioms need stored, tokenized text; here that is: {', '.join(usable) or 'none'}"
@@ -98,23 +101,41 @@ class TantivyStatistics(Statistics):
 
     def search(self, query: str, k: int = 10) -> Hits:
         """The best `k` documents for these plain words, by tantivy's own BM25."""
+        check_text(query)
         docs, scores = self._find(self._any_of(self._native.analyze(query)), check_count("k", k, 1))
         return Hits(self, query, docs, np.array(scores, np.float64))
 
     def frequencies(self, terms: Sequence[str]) -> Frequencies:
+        check_strings(terms, "terms")
         # `doc_freq` would count deleted documents, and knows one field only.
         df = np.array([self._count(self._any_of([term])) for term in terms], np.int64)
         return Frequencies(df, np.full(len(df), -1))
 
+    def live_docs(self) -> I64:
+        return np.sort(self._find(Query.all_query(), self.totals.documents)[0])
+
+    def checked(self, docs: I64) -> I64:
+        docs = super().checked(docs)
+        segments = self._searcher.num_segments
+        if len(strays := docs[(docs < 0) | (docs >> _DOC_BITS >= segments)]):  # tantivy would panic
+            raise UsageError(f"the index has no document number {strays[0]}")
+        return docs
+
     def documents(self, docs: I64) -> list[Document]:
-        addresses = (tantivy.DocAddress(*divmod(doc, 1 << _DOC_BITS)) for doc in docs.tolist())
-        stored = (self._searcher.doc(address).to_dict() for address in addresses)
+        stored = map(self._stored_values, self.checked(docs).tolist())
         return [{name: v[0] if len(v) == 1 else v for name, v in values.items()} for values in stored]
+
+    def _stored_values(self, doc: int) -> dict[str, list[Any]]:
+        try:
+            return self._searcher.doc(tantivy.DocAddress(*divmod(doc, 1 << _DOC_BITS))).to_dict()
+        except ValueError as error:
+            raise UsageError(f"cannot read document number {doc} of the index ({error})") from None
 
     def ids(self, docs: I64) -> list[str]:
         return [str(document.get(self._id_field, "")) for document in self.documents(docs)]
 
     def numbers(self, ids: Sequence[str]) -> I64:
+        check_strings(ids, "ids")
         return np.array([self._number(id) for id in ids], np.int64)
 
     def _number(self, id: str) -> int:
@@ -138,6 +159,7 @@ class TantivyStatistics(Statistics):
 
     def _analyzed(self, docs: I64) -> TextStatistics:
         """Axioms ask several things of the same documents in a row."""
+        docs = self.checked(docs)
         last = self._last
         if last is None or last[0] != docs.tobytes():
             texts = self.texts(docs)
@@ -179,8 +201,8 @@ class _LazyTotals(Totals):
     @cached_property
     def _counted(self) -> Totals:
         statistics = self._statistics
-        docs, _ = statistics._find(Query.all_query(), self.documents)
-        batches = np.array_split(np.sort(docs), len(docs) // _BATCH + 1)
+        docs = statistics.live_docs()
+        batches = np.array_split(docs, len(docs) // _BATCH + 1)
         lengths = np.concatenate([statistics.field_sizes(batch).lengths for batch in batches])
         return Totals(self.documents, int(lengths.any(axis=1).sum()), tuple(lengths.sum(axis=0).tolist()))
 

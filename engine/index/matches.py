@@ -64,12 +64,13 @@ def term_matches(snapshot: Snapshot, numbers: I64) -> tuple[I64, Matches]:
     return joined(all_docs, np.int64), _matches(pieces)
 
 
-def all_matches(snapshot: Snapshot) -> tuple[I64, Matches]:
-    """Every code of every segment, and where each segment's codes start among them."""
+def all_matches(snapshot: Snapshot, most: int | None = None) -> tuple[I64, Matches]:
+    """Every code of every segment, or a spread of the `most` in each, and where each segment's start."""
     pieces = []
     for part, field_numbers in zip(snapshot.parts, snapshot.field_numbers, strict=True):
         count = len(part.segment.file["code_tf"])
         firsts = np.unique(np.append(0, part.segment.file["window_codes"].whole()))
         books = np.repeat(firsts, np.diff(firsts, append=count))
-        pieces.append(_Codes(part.segment, field_numbers, np.arange(count), books))
+        codes = np.arange(0, count, count // most + 1 if most else 1)
+        pieces.append(_Codes(part.segment, field_numbers, codes, books[codes] if most else books))
     return offsets([len(piece.codes) for piece in pieces]), _matches(pieces)

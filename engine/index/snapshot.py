@@ -9,8 +9,18 @@ import numpy as np
 from ..analysis import Analyzer
 from ..arrays import I64, Bool, joined, offsets, ranges
 from ..documents import Document
+from ..errors import UsageError
 from ..jit import Table, prefers_interpreter
-from ..statistics import FieldSizes, Frequencies, Occurrences, Statistics, TermVectors, Totals
+from ..statistics import (
+    FieldSizes,
+    Frequencies,
+    Occurrences,
+    Statistics,
+    TermVectors,
+    Totals,
+    check_strings,
+    numbers_below,
+)
 from ..strings import PADDING, Spans
 from . import gather
 from .layout import Dictionary
@@ -29,6 +39,14 @@ class Snapshot(Statistics):
         self.totals = Totals(
             sum(p.size for p in parts), sum(p.nonempty for p in parts), tuple(lengths.tolist())
         )
+
+    def checked(self, docs: I64) -> I64:
+        docs = numbers_below(docs, self.bases.item(-1))
+        if self.live is not None and not (live := self.live[docs]).all():
+            raise UsageError(
+                f"document number {docs[live.argmin()]} is deleted; live_docs() lists the others"
+            )
+        return docs
 
     def split(self, docs: I64) -> Iterator[tuple[int, Any, I64]]:
         """For each segment with some of `docs`: its number, their rows in `docs`, and their numbers in it."""
@@ -71,9 +89,11 @@ class Snapshot(Statistics):
         return numbers, Frequencies(df, cf)
 
     def frequencies(self, terms: Sequence[str]) -> Frequencies:
+        check_strings(terms, "terms")
         return self.look_up(terms)[1]
 
     def field_sizes(self, docs: I64) -> FieldSizes:
+        docs = self.checked(docs)
         sizes = np.zeros((2, len(docs), len(self.fields)), np.int64)
         for home, rows, local in self.split(docs):
             sizes[:, rows] = self.parts[home].segment.field_sizes(
@@ -91,12 +111,15 @@ class Snapshot(Statistics):
         return joined(sums, np.int64)
 
     def vocabulary_sizes(self, docs: I64) -> I64:
+        docs = self.checked(docs)
         sizes = np.empty(len(docs), np.int64)
         for home, rows, local in self.split(docs):
             sizes[rows] = self.parts[home].segment.column("vector_sizes", local)
         return sizes
 
     def occurrences(self, docs: I64, terms: Sequence[str]) -> Occurrences:
+        docs = self.checked(docs)
+        check_strings(terms, "terms")
         numbers, counts, found = self.look_up(terms)[0], np.zeros((len(docs), len(terms)), np.int64), []
         for home, rows, local in self.split(docs):
             segment = self.parts[home].segment
@@ -110,8 +133,9 @@ class Snapshot(Statistics):
         return Occurrences(counts, starts, positions)
 
     def vectors(self, docs: I64) -> TermVectors:
+        docs = self.checked(docs)
         if len(self.parts) == 1:
-            return self._vectors_of_one(np.ascontiguousarray(docs, np.int64))
+            return self._vectors_of_one(docs)
         starts = offsets(self.vocabulary_sizes(docs))
         all_terms, all_counts = np.empty((2, starts[-1]), np.int64)
         vocabulary: dict[str, int] = {}  # segments number their terms apart, so they meet as strings
@@ -142,6 +166,7 @@ class Snapshot(Statistics):
         )
 
     def documents(self, docs: I64) -> list[Document]:
+        docs = self.checked(docs)
         found: list[Any] = [None] * len(docs)
         for home, rows, local in self.split(docs):
             order = local.argsort()
@@ -153,14 +178,16 @@ class Snapshot(Statistics):
         return found
 
     def ids(self, docs: I64) -> list[str]:
+        docs = self.checked(docs)
         if len(self.parts) == 1:
-            return self.parts[0].segment.spelled("id", np.ascontiguousarray(docs, np.int64))
+            return self.parts[0].segment.spelled("id", docs)
         found = np.empty(len(docs), object)
         for home, rows, local in self.split(docs):
             found[rows] = self.parts[home].segment.spelled("id", local)
         return list(found)
 
     def numbers(self, ids: Sequence[str]) -> I64:
+        check_strings(ids, "ids")
         spans = Spans.of("" if "\0" in id else id for id in ids)  # no id is empty or holds a NUL
         numbers = np.full(len(ids), -1, np.int64)
         for base, part in zip(self.bases.tolist(), self.parts, strict=False):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import F64, I64
+from ..errors import UsageError
 from ..specs import check_range
 from ..statistics import Frequencies, Matches, Statistics
 from .scorer import Scorer
@@ -44,6 +45,9 @@ class BM25(Scorer):
     def __post_init__(self) -> None:
         check_range("k1", self.k1)
         check_range("b", self.b, high=1)
+        for name in self.inert:
+            if getattr(self, name) != getattr(BM25, name):
+                raise UsageError(f"{name} has no effect on {self.name}; leave it out")
 
     def weight(self, terms: Frequencies, statistics: Statistics) -> F64:
         return smoothed_idf(terms.df, statistics.totals.documents)

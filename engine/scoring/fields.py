@@ -23,6 +23,8 @@ class BM25F(BM25):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if not isinstance(self.weights, Mapping) or not isinstance(self.field_b, Mapping):
+            raise UsageError("weights and field_b map field names to numbers, such as {'title': 2}")
         for name, weight in self.weights.items():
             check_range(f"the weight of {name}", weight)
         for name, b in self.field_b.items():

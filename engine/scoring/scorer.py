@@ -17,7 +17,7 @@ class Scorer(Specified):
     a scorer prints with its parameters, and they can be tuned.
     """
 
-    inert: ClassVar[tuple[str, ...]] = ()  # parameters that it accepts, but that change no score
+    inert: ClassVar[tuple[str, ...]] = ()  # inherited parameters that would change no score
 
     def weight(self, terms: Frequencies, statistics: Statistics) -> F64:
         """For each term: its importance, such as an IDF. No df is zero."""

@@ -1,15 +1,12 @@
 """Scores every match, in plain NumPy. It takes any scorer, and needs no compiled code."""
 
-import math
-
 import numpy as np
 
 from ..arrays import F32, F64, I64, Bool
-from ..errors import UsageError
 from ..index.matches import term_matches
 from ..index.snapshot import Snapshot
 from ..jit import kernel
-from ..scoring import Scorer
+from ..scoring import Scorer, checked
 from ..statistics import Frequencies
 from .plan import Queries, Terms, plan_terms
 from .topk import POOL_COUNTS
@@ -40,22 +37,16 @@ def search(
         docs, matches = term_matches(snapshot, numbers[row])
         term = Frequencies(queries.df[row : row + 1], cf[row : row + 1])
         if scorer.is_separable:  # in single precision, step for step as the kernels do
-            sums[docs] += weight * scorer.saturation(matches, snapshot).astype(np.float32)
+            sums[docs] += weight * checked.saturation(scorer, matches, snapshot).astype(np.float32)
         else:
-            sums[docs] += weight * scorer.term_scores(term, matches, snapshot)
+            sums[docs] += weight * checked.term_scores(scorer, term, matches, snapshot)
             scored.append((term, weight, docs))
         matched[docs] = True
     hits = np.flatnonzero(matched if allowed is None else matched & allowed)
     scores = sums[hits]
     if type(scorer).absent_scores is not Scorer.absent_scores:
         scores += _absent_scores(snapshot, scorer, scored, hits)
-    check_finite(scores, scorer)
     return best(hits, scores.astype(np.float32), k)
-
-
-def check_finite(values: F32 | F64, scorer: Scorer) -> None:
-    if not math.isfinite(sum(values.tolist()) if len(values) < 64 else values.sum(dtype=np.float64)):
-        raise UsageError(f"the scorer {scorer} gives a score that is not a finite number")
 
 
 def _absent_scores(
@@ -64,8 +55,7 @@ def _absent_scores(
     total, lengths = np.zeros(len(hits)), snapshot.all_lengths[hits].astype(np.float64)
     for term, weight, docs in scored:
         lacking = np.isin(hits, docs, invert=True, kind="table")
-        scores = scorer.absent_scores(term, lengths[lacking], snapshot)
-        total[lacking] += 0 if scores is None else weight * scores
+        total[lacking] += weight * checked.absent_scores(scorer, term, lengths[lacking], snapshot)
     return total
 
 

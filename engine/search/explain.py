@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import I64
+from ..errors import UsageError
 from ..index.matches import term_matches
 from ..index.snapshot import Snapshot
 from ..query import Query
-from ..scoring import Scorer
+from ..scoring import Scorer, checked
 from ..statistics import Frequencies
 
 
@@ -51,6 +52,8 @@ class Explanation(NamedTuple):
 
 
 def explain(snapshot: Snapshot, query: Query, scorer: Scorer, docs: I64) -> list[Explanation]:
+    if query.replaces_idf and not scorer.is_separable:
+        raise UsageError(f"{scorer} has no IDF that relevance weights could replace")
     weights = query.term_weights()
     numbers, (df, cf) = snapshot.look_up(list(weights))
     lengths = snapshot.lengths(docs)
@@ -84,17 +87,17 @@ def _term_scores(
     factor = query.weights[term] if query.weights is not None else query.terms.count(term)
     weight = saturation = None
     if scorer.is_separable:
-        weight = 1.0 if query.replaces_idf else float(scorer.weight(frequencies, snapshot)[0])
-        saturation = scorer.saturation(matches, snapshot)
+        weight = 1.0 if query.replaces_idf else float(checked.weight(scorer, frequencies, snapshot)[0])
+        saturation = checked.saturation(scorer, matches, snapshot)
         scores = factor * weight * saturation
     else:
-        scores = factor * scorer.term_scores(frequencies, matches, snapshot)
-    absent = scorer.absent_scores(frequencies, lengths.astype(np.float64), snapshot)
+        scores = factor * checked.term_scores(scorer, frequencies, matches, snapshot)
+    absent = checked.absent_scores(scorer, frequencies, lengths.astype(np.float64), snapshot)
     by_field, claims = matches.by_field(), scorer.field_shares(matches, snapshot)
     found, df = [], int(frequencies.df[0])
     for row, match in enumerate(np.minimum(holders.searchsorted(docs), len(holders) - 1).tolist()):
         if holders[match] != docs[row]:
-            score = 0.0 if absent is None else factor * float(absent[row])
+            score = factor * float(absent[row]) or 0.0
             found.append(TermScore(term, factor, df, 0, weight, None, score, ()))
             continue
         entries, score = np.flatnonzero(by_field.match == match)[::-1], float(scores[match])

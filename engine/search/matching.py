@@ -7,6 +7,7 @@ from pyroaring import BitMap
 
 from ..arrays import Bool
 from ..conditions import AllOf, AnyOf, Condition, Not, Phrase
+from ..errors import UsageError
 from ..index.layout import Entries, Positions
 from ..index.part import to_bitmap, to_numbers
 from ..index.snapshot import Snapshot
@@ -16,7 +17,11 @@ _CHUNK_CELLS = 1 << 20  # documents × terms that are located at a time
 
 
 def field_number(snapshot: Snapshot, phrase: Phrase) -> int:
-    return ANY_FIELD if phrase.field is None else snapshot.fields.index(phrase.field)
+    if phrase.field is None:
+        return ANY_FIELD
+    if phrase.field not in snapshot.fields:  # the query was parsed for another index
+        raise UsageError(f"the query names the field {phrase.field!r}, which is not searched here")
+    return snapshot.fields.index(phrase.field)
 
 
 def to_mask(snapshot: Snapshot, docs: BitMap) -> Bool:

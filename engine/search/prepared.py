@@ -5,16 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import F64, offsets
+from ..arrays import F32, F64, I64, offsets
 from ..index.layout import BLOCK_BITS, MAX_WINDOW, Runs
-from ..index.matches import all_matches
 from ..index.segment import Segment
 from ..index.snapshot import Snapshot
 from ..jit import Table
 from ..jit.primitives import LANES
-from ..scoring import Scorer
 from .driver import Scratch
-from .exhaustive import check_finite, new_terms
+from .exhaustive import new_terms
 from .maxscore import Candidates
 from .plan import Impacts, Lists, fill_bitmaps
 from .topk import POOL_COUNTS
@@ -45,10 +43,8 @@ class ScorerTables(NamedTuple):
     extremes: F64
 
 
-def scorer_tables(snapshot: Snapshot, scorer: Scorer) -> ScorerTables:
-    starts, matches = all_matches(snapshot)
-    table = scorer.saturation(matches, snapshot).astype(np.float32)
-    check_finite(table, scorer)
+def scorer_tables(snapshot: Snapshot, starts: I64, table: F32) -> ScorerTables:
+    """`table` holds the saturation of every code, and `starts` where each segment's codes are in it."""
     impacts = [
         Impacts(
             table[start:],

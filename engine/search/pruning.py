@@ -3,16 +3,19 @@
 from array import array
 from functools import cached_property
 from itertools import pairwise
-from operator import is_
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import F32, I64, U8
 from ..index.layout import Entries, Positions
+from ..index.matches import all_matches
 from ..index.snapshot import Snapshot
 from ..jit import Table
-from ..scoring import Scorer
+from ..scoring import SCORERS, Scorer, checked
+from ..scoring.spec import IMMUTABLE
+from ..scoring.state import plain_state
+from ..statistics import Matches
 from . import driver
 from .batch import Needs
 from .conjunction import FieldNumbers, Requirements
@@ -23,13 +26,21 @@ Ranked = list[tuple[I64, F32]]
 
 _NO_ROWS: Table[Any] = Table([])
 _KEPT_SCORERS = 8
+_SAMPLED_CODES = 256
+_BUILT_IN = frozenset(SCORERS.values())
 _HITS_PER_CALL = 1 << 20  # bounds the buffers of one kernel call
+
+
+class _Kept(NamedTuple):
+    kind: type[Scorer]
+    key: Any  # equal only for scorers of this class that give the same saturations
+    tables: ScorerTables
 
 
 class Pruner:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._tables: list[tuple[Scorer, list[Any], ScorerTables]] = []
+        self._kept: list[_Kept] = []
 
     @cached_property
     def _lists(self) -> Table[Lists]:
@@ -44,13 +55,34 @@ class Pruner:
             Table(map(FieldNumbers, self._snapshot.field_numbers)),
         )
 
+    @cached_property
+    def _sample(self) -> Matches:
+        return all_matches(self._snapshot, _SAMPLED_CODES)[1]
+
+    def _saturations(self, scorer: Scorer) -> tuple[I64, F32]:
+        starts, matches = all_matches(self._snapshot)
+        return starts, checked.saturation(scorer, matches, self._snapshot).astype(np.float32)
+
+    def _key(self, scorer: Scorer) -> Any:
+        """None if only the saturations themselves tell this scorer from another of its class."""
+        state = plain_state(scorer)
+        if state is None or type(scorer) in _BUILT_IN:
+            return state
+        # A user's formula may also read a global or its class, which a sample of its values shows.
+        sample = self._sample._replace(tf=self._sample.tf.copy(), length=self._sample.length.copy())
+        return state, checked.saturation(scorer, sample, self._snapshot).tobytes()
+
     def scope(self, scorer: Scorer, allowed: U8) -> driver.Scope:
-        for known, state, tables in self._tables:
-            # A user's scorer may have had a parameter set since.
-            if (known is scorer or known == scorer) and all(map(is_, state, vars(known).values())):
-                return driver.Scope(self._lists, *tables, allowed)
-        tables = scorer_tables(self._snapshot, scorer)
-        self._tables = [(scorer, list(vars(scorer).values()), tables), *self._tables[: _KEPT_SCORERS - 1]]
+        kind, saturations = type(scorer), None
+        key = scorer if kind in IMMUTABLE else self._key(scorer)
+        if key is None:
+            saturations = self._saturations(scorer)
+            key = saturations[1].tobytes()
+        for kept in self._kept:
+            if kept.kind is kind and (kept.key is key or kept.key == key):
+                return driver.Scope(self._lists, *kept.tables, allowed)
+        tables = scorer_tables(self._snapshot, *(saturations or self._saturations(scorer)))
+        self._kept = [_Kept(kind, key, tables), *self._kept[: _KEPT_SCORERS - 1]]
         return driver.Scope(self._lists, *tables, allowed)
 
     def rank(

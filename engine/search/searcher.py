@@ -15,7 +15,9 @@ from ..hits import Hits
 from ..index.snapshot import Snapshot
 from ..jit import prefers_interpreter
 from ..query import Query, QueryLike, check_text
-from ..scoring import Scorer
+from ..scoring import Scorer, checked
+from ..scoring.spec import IMMUTABLE
+from ..scoring.state import copied
 from ..statistics import Frequencies
 from ..structured import structured_queries, structured_query
 from ..syntax import plain_words
@@ -55,7 +57,7 @@ class Request(NamedTuple):
 
 
 def check_count(name: str, value: int, least: int) -> int:
-    if (type(value) is not int and not isinstance(value, Integral)) or value < least:
+    if (type(value) is not int and (type(value) is bool or not isinstance(value, Integral))) or value < least:
         raise UsageError(f"{name} must be a whole number of at least {least}, not {value!r}")
     return int(value)
 
@@ -120,12 +122,12 @@ class Searcher:
         """The commonest call, by the shortest way."""
         check_text(text)
         ((docs, scores),) = self._rank(one_text(text, self.snapshot.analyzer), request)
-        return Hits(self.snapshot, text, docs, scores, request.scorer)
+        return Hits.__new__(Hits)._fill(self.snapshot, text, docs, scores, _kept(request.scorer))
 
     def _hits(self, queries: Iterable[Any], ranked: Ranked, request: Request) -> list[Hits]:
-        snapshot, scorer = self.snapshot, request.scorer
+        snapshot, scorer = self.snapshot, _kept(request.scorer)
         return [
-            Hits(snapshot, query, docs, scores, scorer)
+            Hits.__new__(Hits)._fill(snapshot, query, docs, scores, scorer)
             for query, (docs, scores) in zip(queries, ranked, strict=True)
         ]
 
@@ -191,12 +193,12 @@ class Searcher:
         df, cf = found
         if scorer.is_separable:
             known = Frequencies(np.maximum(df, 1), np.maximum(cf, 1)) if 0 in df.tolist() else found
-            weights = scorer.weight(known, snapshot)
-            exhaustive.check_finite(weights, scorer)
+            weights = checked.weight(scorer, known, snapshot)
         else:
             weights = np.ones(len(df))
         if batch.factors is not None and batch.replaced is not None:
             weights = batch.factors * np.where(batch.replaced, 1, weights)
+            checked.check_size(weights, scorer)
         queries = Queries(batch.starts, batch.tokens, numbers, df, np.ascontiguousarray(weights, np.float64))
         if request.algorithm == "exhaustive" or (request.algorithm == "auto" and self._is_small(queries)):
             return [
@@ -214,6 +216,11 @@ class Searcher:
         return prefers_interpreter(
             per_query * len(queries.starts) + 100 * len(queries.tokens) + postings / 25
         )
+
+
+def _kept(scorer: Scorer) -> Scorer:
+    """Hits are explained by the scorer as it was when they were found."""
+    return scorer if type(scorer) in IMMUTABLE else copied(scorer)
 
 
 def _has_kernel(request: Request) -> bool:

@@ -1,0 +1,39 @@
+"""A scorer's attributes, which its owner may change between searches."""
+
+import copy
+from typing import Any
+
+import numpy as np
+
+from .scorer import Scorer
+
+_SCALARS = frozenset({int, float, bool, str, type(None)})
+_MOST_ITEMS = 256
+
+
+def plain_state(scorer: Scorer) -> dict[str, Any] | None:
+    """A copy of the attributes, if they are all scalars or small dicts of scalars."""
+    state = vars(scorer).copy()
+    for name, value in state.items():
+        if (
+            type(value) is dict
+            and len(value) <= _MOST_ITEMS
+            and _SCALARS.issuperset(map(type, value.values()))
+        ):
+            state[name] = value.copy()
+        elif type(value) not in _SCALARS and not isinstance(value, float):
+            return None
+    return None if getattr(scorer, "__slots__", ()) else state
+
+
+def copied(scorer: Scorer) -> Scorer:
+    """One that stays as it is now, whatever attributes of the original are set later."""
+    twin = copy.copy(scorer)
+    vars(twin).update({name: value.copy() for name, value in vars(scorer).items() if _is_small(value)})
+    return twin
+
+
+def _is_small(value: Any) -> bool:
+    if type(value) is np.ndarray:
+        return value.size <= _MOST_ITEMS
+    return type(value) in (dict, list) and len(value) <= _MOST_ITEMS
