@@ -90,6 +90,7 @@ class Bound(NamedTuple):
 
 Range = Mapping[str, Bound]
 
+_FOREIGN_DATE = r"^(?:\w+,? )?\d\d?\.? (?:de )?[^\W\d]+\.? (?:de )?\d{4}\b|\d:\d\d [A-Z]{3,4}\b"
 _PLAIN, _UNREADABLE = Group(Role.PLAIN), Group(Role.UNREADABLE)
 
 
@@ -202,7 +203,7 @@ class Field:
         groups, bounds = self._groups(kind), [bound for own in ranges for bound in own.values()]
         styles = {group.style for _, group, _ in groups if group.role is Role.DOUBTFUL}
         styles |= {bound.reading.style for bound in bounds if bound.reading.is_doubtful}
-        shown = {style: self._conventions(kind, style) for style in styles}
+        shown = {style: self.conventions(kind, style) for style in styles}
         # A field that keeps to one unknown convention is asked in that one. One that mixes them is not.
         guesses = [(0, 0), (1, 1)] if any(len(own) != 1 for own in shown.values()) else [(0, 0)]
         guesses += [(0, 1), (1, 0)] if any(len(own) > 1 for own in shown.values()) else []
@@ -221,12 +222,18 @@ class Field:
         edges = [passing(edge, guess, Role.EDGE) for edge in (0, 1) for guess in {own for _, own in guesses}]
         sure = BitMap.intersection(*answers) | BitMap.intersection(*edges)
         doubts = [Doubt(BitMap.union(*answers) - sure, partial(self._ambiguous, kind, bounds))]
-        if not is_equality and SKIP_OTHERS not in self.read:
+        if SKIP_OTHERS not in self.read:
+            unreadable = self.unreadable(kind) - sure
+            if is_equality:  # most text that is no date is simply another value
+                unreadable &= (
+                    self.with_text(_FOREIGN_DATE) if unreadable and kind is not NUMBERS else BitMap()
+                )
+            doubts.append(Doubt(unreadable, partial(self._not_readable, kind)))
+        if SKIP_OTHERS not in self.read and not is_equality:
             doubts.append(Doubt(BitMap.union(*edges) - sure, partial(self._straddling, kind)))
-            doubts.append(Doubt(self.unreadable(kind) - sure, partial(self._not_readable, kind)))
         return Outcome(sure, doubts)
 
-    def _conventions(self, kind: Kind, style: str) -> set[int]:
+    def conventions(self, kind: Kind, style: str) -> set[int]:
         """Those that the user names, or else that live values of this style show."""
         named = (CONVENTIONS[word] for word in self.read if word in CONVENTIONS)
         found = {convention for styles, convention in named if style in styles} or {

@@ -28,7 +28,7 @@ from .comparisons import (
 from .errors import UsageError
 from .index.columns import TYPES, column_of
 from .index.snapshot import Snapshot
-from .values import Reading, exactly, number_as_date, read_date, read_number
+from .values import COMMA, DECIMAL, Reading, exactly, number_as_date, read_date, read_number
 
 Where = Mapping[str, Any]
 
@@ -184,10 +184,11 @@ def _choices(field: Field, text: Untyped) -> list[Any]:
     pieces = [Untyped(piece.strip()) for piece in text.split(",")]
     if len(pieces) == 1 or (read_date(text) and not all(map(read_date, pieces))):
         return [text]
-    if read_number(text) and (
-        {"decimal-point", "decimal-comma"} & set(field.read) or field.with_text(r"\d,\d")
-    ):
-        return [text]
+    if reading := read_number(text):
+        shown = field.conventions(NUMBERS, DECIMAL)
+        has_thousands = reading.first and (set(field.read) & set(CONVENTIONS) or field.with_text(r"\d,\d"))
+        if has_thousands or (reading.second and COMMA in shown):
+            return [text]
     return [str(text), *pieces]
 
 

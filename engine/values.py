@@ -88,6 +88,7 @@ def read_time(text: str) -> Reading | None:
 
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d|\d{8}T\d|\d{4}-W\d\d-\d")
+_ZONED_DAY = re.compile(r"(\d{4}-\d\d-\d\d)(Z|[+-]\d\d:\d\d)")
 _CLOCK = r"(?:(?:,?\s+|T)(?P<clock>.*\d.*))?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})(?:([-/.:])|年) ?(\d\d?)(?:\2|月) ?(\d\d?)[日.]?{_CLOCK}")
 _YEAR_LAST = re.compile(rf"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d){_CLOCK}")
@@ -100,9 +101,32 @@ _DIGIT = re.compile(r"\d")
 # What the parser would refuse or misread: a comment, the GMT of GMT+0100, and a web log's colon.
 _NOISE = re.compile(r"\(.*\)$|\[.*\]$|(?:GMT|UTC)(?=[+-]\d)|(?<=/\d{4}):")
 _ZONE_HOURS = {
-    "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "UT": 0,
-    "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "JST": 9,
-    "KST": 9, "HKT": 8, "SGT": 8, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13, "HST": -10,
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+    "UT": 0,
+    "WET": 0,
+    "WEST": 1,
+    "BST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "MSK": 3,
+    "JST": 9,
+    "KST": 9,
+    "HKT": 8,
+    "SGT": 8,
+    "AEST": 10,
+    "AEDT": 11,
+    "NZST": 12,
+    "NZDT": 13,
+    "HST": -10,
 }
 
 
@@ -118,7 +142,10 @@ def read_date(text: str) -> Reading | None:
 
 
 def _read_date(text: str) -> Reading | None:
-    if _ISO.match(text) and (moment := _iso(text)):
+    span: Span | None
+    if match := _ZONED_DAY.fullmatch(text):
+        span = _span(dt.datetime.fromisoformat(f"{match[1]}T00:00{match[2]}"), has_clock=False)
+    elif _ISO.match(text) and (moment := _iso(text)):
         span = _span(moment, has_clock=len(text) > 10)
     elif match := _YEAR_FIRST.fullmatch(text):
         span = _on_day(int(match[1]), int(match[3]), int(match[4]), match["clock"])
@@ -130,10 +157,10 @@ def _read_date(text: str) -> Reading | None:
         return Reading(*spans, DOTTED if match[2] == "." else SLASHED)
     elif match := _MONTH.fullmatch(text) or _MONTH_REVERSED.fullmatch(text):
         return _months(int(match["year"]), int(match["month"]), 1)
-    elif _MONTH_NAME.search(text) and (moment := _parser()(text)).year > 1:
+    elif _MONTH_NAME.search(text) and (named := _parser()(text)).year > 1:
         if _NAMED_MONTH.fullmatch(text):
-            return _months(moment.year, moment.month, 1)
-        span = _span(moment, has_clock=bool(_HAS_CLOCK.search(text)))
+            return _months(named.year, named.month, 1)
+        span = _span(named, has_clock=bool(_HAS_CLOCK.search(text)))
     else:
         return None
     return Reading(span, span)
@@ -173,7 +200,7 @@ def _zone(name: str | None, seconds: int | None) -> int | None:
 @cache
 def _parser() -> Callable[[str], dt.datetime]:
     """What a text leaves out is taken from the first moment of the year 1."""
-    from dateutil import parser
+    from dateutil import parser  # type: ignore[import-untyped,unused-ignore]
 
     words: Any = parser.parserinfo()
     words.convertyear = lambda year, century_specified=False: _full_year(year)
