@@ -132,7 +132,10 @@ class Searchable:
     def why_no_hits(self, query: QueryLike, *, where: Where | None = None, syntax: bool = False) -> NoHits:
         """For a search that found nothing: the reason, and perhaps a better spelling."""
         searcher = self._ready()
-        return why_no_hits(searcher, _analysed(searcher.snapshot, query, syntax), where)
+        analysed = _analysed(searcher.snapshot, query, syntax)
+        if searcher.matches(analysed, where).any():
+            return NoHits("The search does have hits.")
+        return why_no_hits(searcher, analysed, where)
 
     def explain(self, query: QueryLike, id: str, scorer: Scorer | str | None = None) -> Explanation:
         """How the document's score comes about, by term and field."""

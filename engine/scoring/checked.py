@@ -9,8 +9,8 @@ from ..errors import UsageError
 from ..statistics import Frequencies, Matches, Statistics
 from .scorer import Scorer
 
-# The product of two such numbers still fits in single precision.
-LARGEST = 1e18
+# A million products of two such numbers still add up in single precision.
+LARGEST = 1e16
 
 
 def weight(scorer: Scorer, terms: Frequencies, statistics: Statistics) -> F64:

@@ -72,6 +72,7 @@ def test_document_numbers_may_be_of_any_integer_type(index):
         lambda index: index.search("kite", scorer="bm1:b=0.2"),
         lambda index: index.explain(index.search("kite", relevant=["a"]).query, "a", "ql"),
         lambda index: index.value_counts(["tags"]),
+        lambda index: index.why_no_hits("zebra", where={"tags": {"near": 1}}),
         lambda index: Shards("folder"),
     ],
 )
@@ -169,6 +170,10 @@ def test_hits_share_nothing_with_their_caller(index):
     hits[0].document["tags"].clear(), hits.documents[0].clear(), hits[:1].scores.fill(0)
     assert (hits.ids, hits.documents, hits[0].score) == (["a"], DOCUMENTS[:1], score)
     assert hits.query.weights == {"kite": 1} and index.count(where=where) == 2
+
+
+def test_no_reason_is_made_up_for_a_search_with_hits(index):
+    assert index.why_no_hits("kite").reason == "The search does have hits."
 
 
 def test_shards_follow_changes_made_through_their_own_indexes():
