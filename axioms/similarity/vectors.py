@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from array import array
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -13,6 +14,8 @@ from axiomsearch.engine.analysis import get_analyzer
 from axiomsearch.engine.arrays import F32, F64
 from axiomsearch.engine.errors import InputError
 from axiomsearch.engine.sources.streams import decode, line_chunks, place
+
+_NUMBER = re.compile(rb"(?i)[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan$")
 
 
 class WordVectors:
@@ -46,13 +49,14 @@ def _read(path: Path) -> tuple[list[str], F32]:
     rows = _rows(path)
     line, first = next(rows, (1, []))
     has_header = len(first) == 2 and all(field.isdigit() and len(field) < 19 for field in first)
-    width = int(first[1]) if has_header else len(first) - 1
+    width = int(first[1]) if has_header else _count_numbers(first)
     if width < 1:
         raise InputError(f"{place(path, line)}: expected the numbers of words and dimensions, or a vector")
     words, values = [], array("f")
     for number, fields in rows if has_header else chain([(line, first)], rows):
-        words.append(decode(fields[0], path, number))
-        values.frombytes(_vector(fields[1:], width, path, number).tobytes())
+        pieces = _word_pieces(fields, width)
+        words.append(decode(b" ".join(fields[:pieces]), path, number))
+        values.frombytes(_vector(fields[pieces:], width, path, number).tobytes())
     if has_header and int(first[0]) != len(words):
         raise InputError(
             f"{place(path, line)}: announces {int(first[0])} words, but {len(words)} follow; "
@@ -61,6 +65,22 @@ def _read(path: Path) -> tuple[list[str], F32]:
     if not words:
         raise InputError(f"{path}: holds no vectors")
     return words, np.frombuffer(values, np.float32).reshape(len(words), width)
+
+
+def _count_numbers(fields: list[bytes]) -> int:
+    """Of a first line, all that follow the word. It ends before the first field that starts as a number."""
+    start = next((at for at, field in enumerate(fields) if at and _NUMBER.match(field)), 1)
+    return len(fields) - start
+
+
+def _word_pieces(fields: list[bytes], width: int) -> int:
+    """A word may hold spaces, as `. . .` and `route 66` do. A piece like the numbers is a number too many."""
+    pieces = len(fields) - width
+    if pieces <= 1:
+        return 1
+    last = fields[pieces - 1]
+    is_whole = last.isdigit() and all(b"." in field for field in fields[pieces:])
+    return pieces if is_whole or not _NUMBER.fullmatch(last) else 1
 
 
 def _rows(path: Path) -> Iterator[tuple[int, list[bytes]]]:

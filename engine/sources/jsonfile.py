@@ -1,34 +1,38 @@
-"""A `.json` file: an array of records, an object around one, a single record, or JSON Lines after all."""
+"""A `.json` file: an array of records, an object around one, a single record, or several in a row."""
 
 import json
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ..documents import Document, id_key_of, key_of
 from ..errors import InputError
-from .jsonl import LENIENT, parse_chunks, parse_json
+from .jsonl import LENIENT, parse_chunks, parse_json, without_halves
 from .options import ReadOptions
 from .records import TEXT_KEYS
 from .streams import MAX_FILE_BYTES, Batch, Chunk, as_text, place, text_chunks, too_large
 
 _WRAPPER_KEYS = ("documents", "docs", "corpus", "data", "records", "items", "results", "rows")
-_ARRAY_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*+\[\s*+(?:\{|$)")
+_NO_LINES = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:\[\s*+(?:\{|$)|\{\s*+$)")
 _BETWEEN = re.compile(r"[\s,:]*")
+_BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 
 
 def read_json(path: Path, options: ReadOptions) -> Iterator[Batch]:
-    return _read(text_chunks(path, options.encoding, MAX_FILE_BYTES), path, options)
+    with closing(text_chunks(path, options.encoding, MAX_FILE_BYTES)) as chunks:
+        yield from _read(chunks, path, options)
 
 
 def read_lines_or_array(path: Path, options: ReadOptions) -> Iterator[Batch]:
-    """Some programs save an array under the name `.jsonl`."""
-    chunks = text_chunks(path, options.encoding)
-    if first := next(chunks, None):
-        read = _read if _ARRAY_START.match(first.lines[0]) else parse_chunks
-        yield from read(chain([first], chunks), path, options)
+    """Some programs save an array, or indented objects, under the name `.jsonl`."""
+    with closing(text_chunks(path, options.encoding)) as chunks:
+        if first := next(chunks, None):
+            line = next(filter(bytes.strip, first.lines), b"")
+            read = _read if _NO_LINES.match(line) else parse_chunks
+            yield from read(chain([first], chunks), path, options)
 
 
 def _read(chunks: Iterator[Chunk], path: Path, options: ReadOptions) -> Iterator[Batch]:
@@ -46,7 +50,7 @@ def _read(chunks: Iterator[Chunk], path: Path, options: ReadOptions) -> Iterator
             raise InputError(f"{too_large(path, MAX_FILE_BYTES)}; save it as JSON Lines")
     text = as_text(b"\n".join(line for chunk in head for line in chunk.lines), path)
     if text.strip():
-        yield _parse_whole(text, head[-1].position, path, options)
+        yield _parse_whole(without_halves(text), head[-1].position, path, options)
 
 
 def _are_json_lines(first: bytes, second: bytes) -> bool:
@@ -60,7 +64,7 @@ def _parse_whole(text: str, position: int, path: Path, options: ReadOptions) -> 
     documents, lines = [], []
     line, done = 1, 0
     try:
-        for offset, value in _records(parse_json(text), text, path, options):
+        for offset, value in _all_records(text, path, options):
             line, done = line + text.count("\n", done, offset), offset
             if isinstance(value, dict):
                 documents.append(value)
@@ -77,9 +81,34 @@ def _parse_whole(text: str, position: int, path: Path, options: ReadOptions) -> 
     return Batch(documents, lines, position)
 
 
-def _records(value: Any, text: str, path: Path, options: ReadOptions) -> Iterator[tuple[int, Any]]:
+def _all_records(text: str, path: Path, options: ReadOptions) -> Iterator[tuple[int, Any]]:
     """Each record, after its offset in the text."""
     start = len(text) - len(text.lstrip())
+    try:
+        values = [(start, parse_json(text))]
+    except json.JSONDecodeError:
+        values = list(_values_in_a_row(text))
+    for start, value in values:
+        is_page = isinstance(value, list) or (
+            isinstance(value, dict) and _is_records(value.get(key_of(value, *_WRAPPER_KEYS) or ""))
+        )
+        if is_page or len(values) == 1:
+            yield from _records(value, text, start, path, options)
+        else:
+            yield start, value
+
+
+def _values_in_a_row(text: str) -> Iterator[tuple[int, Any]]:
+    """As `jq` and `cat` write them."""
+    end = 0
+    while (gap := _BETWEEN_VALUES.match(text, end)) and gap.end() < len(text):
+        value, end = LENIENT.raw_decode(text, gap.end())
+        yield gap.end(), value
+
+
+def _records(
+    value: Any, text: str, start: int, path: Path, options: ReadOptions
+) -> Iterator[tuple[int, Any]]:
     if isinstance(value, list):
         yield from zip(_offsets(text, start), value, strict=True)
     elif not isinstance(value, dict) or _is_record(value, options):

@@ -1,23 +1,27 @@
 """JSON Lines: one object on each line."""
 
 import json
+import os
 import re
 from array import array
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from ..documents import Document
-from ..errors import InputError
+from ..errors import InputError, UsageError
 from .options import DEFAULTS, ReadOptions
-from .streams import Batch, Chunk, as_text, place, text_chunks
+from .streams import Batch, Chunk, as_text, place
 
 # Python and pandas write NaN for a missing value, though JSON has no such word.
 LENIENT = json.JSONDecoder(parse_constant=lambda _: None, parse_int=lambda digits: _whole_number(digits))
 _IS_DIGIT = bytes(chr(byte) in "0123456789" for byte in range(256))
 _LONG_NUMBER = re.compile(r"(?:[:,\[]\s?|\s\s)-?[0-9]{19}")  # as a value, rather than inside most strings
+_HALF = re.compile(r"(?i)\\ud[89a-f]")
+_ESCAPE = re.compile(r"(?i)\\(?:\\|ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(ud[89a-f][0-9a-f]{2}))")
 
 
 def _whole_number(digits: str) -> int | str:
@@ -33,13 +37,25 @@ def _may_hold_long_number(data: bytes) -> bool:
     return any(_LONG_NUMBER.search(piece.decode("latin-1")) for piece in near)
 
 
-def read_jsonl(path: Path, options: ReadOptions = DEFAULTS) -> Iterator[Batch]:
-    return parse_chunks(text_chunks(path, options.encoding), path, options)
+def read_jsonl(path: str | os.PathLike[str], options: ReadOptions = DEFAULTS) -> Iterator[Batch]:
+    """As `read_file`, whatever the file's name."""
+    from .formats import read_file  # which imports this module
+
+    if options.format not in (None, "jsonl"):
+        raise UsageError(f"read_jsonl cannot read the format {options.format!r:.40}; use read_file")
+    return read_file(path, replace(options, format="jsonl"))
 
 
 def parse_chunks(chunks: Iterable[Chunk], path: Path, options: ReadOptions) -> Iterator[Batch]:
     for chunk in chunks:
         yield _parse_clean(chunk) or _parse_each(chunk, path, options)
+
+
+def without_halves(text: str) -> str:
+    """Half of a surrogate pair, left where a program cut a text short, becomes U+FFFD. Offsets stay."""
+    return (
+        _ESCAPE.sub(lambda match: r"\ufffd" if match[1] else match[0], text) if _HALF.search(text) else text
+    )
 
 
 def parse_json(text: str) -> Any:
@@ -83,7 +99,7 @@ def _parse_each(chunk: Chunk, path: Path, options: ReadOptions) -> Batch:
 
 def _parse_line(text: str, path: Path, number: int) -> Document:
     try:
-        value = parse_json(text)
+        value = parse_json(without_halves(text))
     except json.JSONDecodeError as error:
         cause = f"not one JSON object on a line ({error.msg}, at column {error.colno})"
         raise InputError(f"{place(path, number)}: {cause}") from error

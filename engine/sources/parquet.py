@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ def read_parquet(path: Path, options: ReadOptions) -> Iterator[Batch]:
         file = stream if stream.seekable() else io.BytesIO(read_whole(stream, path, MAX_FILE_BYTES))
         file.seek(0, io.SEEK_END)
         size, rows = position(), 0
+        plain = partial(_plain, encoding=options.encoding or "utf-8")
         try:
             table = pyarrow.parquet.ParquetFile(file)
             groups = map(table.metadata.row_group, range(table.num_row_groups))
@@ -33,7 +35,7 @@ def read_parquet(path: Path, options: ReadOptions) -> Iterator[Batch]:
                 check_expansion(path, size, batch.nbytes)
                 rows += len(batch)
                 # Through JSON, dates become ISO strings and NaN becomes null, at any depth.
-                documents = orjson.loads(orjson.dumps(batch.to_pylist(), default=_plain))
+                documents = orjson.loads(orjson.dumps(batch.to_pylist(), default=plain))
                 yield Batch(documents, (), size * rows // max(rows, table.metadata.num_rows))
         except InputError:
             raise
@@ -42,10 +44,15 @@ def read_parquet(path: Path, options: ReadOptions) -> Iterator[Batch]:
             raise InputError(f"{place(path)}: damaged or not Parquet ({cause:.200})") from error
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, Decimal):
-        return int(value) if value == int(value) and abs(value) < 2**63 else float(value)
+def _plain(value: Any, encoding: str) -> Any:
+    if isinstance(value, Decimal):  # a number where that is exact, and otherwise its digits
+        if value == int(value):
+            return int(value) if -(2**63) <= value < 2**64 else str(int(value))
+        return float(value) if Decimal(repr(float(value))) == value else f"{value:f}"
     if isinstance(value, bytes):  # older writers do not mark their strings; images and the like stay out
-        text = value.decode(errors="replace")
-        return None if "\ufffd" in text or "\0" in text else text
+        try:
+            text = value.decode(encoding)
+        except UnicodeError:
+            return None
+        return None if "\0" in text else text
     return value.isoformat() if hasattr(value, "isoformat") else str(value)

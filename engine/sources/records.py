@@ -1,8 +1,8 @@
 """What the readers of records share: numbered lines, named pieces, ids, and batches."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import groupby
 from pathlib import Path
 
 from ..documents import Document, id_key_of, id_text, named_id
@@ -20,44 +20,52 @@ _BATCH_CHARACTERS = 1 << 20
 
 
 class Lines(Iterable[Line]):
-    """A file's lines, blank ones too, which end at LF, CRLF or CR. `position` follows the reading."""
+    """A file's lines, blank ones too, which end at LF, CRLF or CR. `position` follows the one reading."""
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
-        self.path, self.options, self.position = path, options, 0
+        self.path = path
+        self.options = options
+        self.position = 0
+        self._chunks = text_chunks(path, options.encoding)
 
     def __iter__(self) -> Iterator[Line]:
         number = 1
-        for chunk in text_chunks(self.path, self.options.encoding):
+        for chunk in self._chunks:
             self.position = chunk.position
-            for data in _joined_where_plain(b"\n".join([*chunk.lines, b""]).splitlines()):
-                try:
-                    yield from enumerate(as_text(data, self.path, number).split("\n"), number)
-                except InputError as error:
-                    self.options.reject(error)
-                number += data.count(b"\n") + 1
+            lines = b"\n".join([*chunk.lines, b""]).splitlines()
+            try:  # joined files repeat their byte-order mark
+                text = as_text(b"\n".join(lines), self.path).replace("\n\ufeff", "\n")
+            except InputError:
+                yield from self._readable(lines, number)
+            else:
+                yield from enumerate(text.split("\n"), number)
+            number += len(lines)
+
+    def _readable(self, lines: list[bytes], first: int) -> Iterator[Line]:
+        for number, data in enumerate(lines, first):
+            try:
+                yield number, as_text(data, self.path, number)
+            except InputError as error:
+                self.options.reject(error)
+
+    def close(self) -> None:
+        """An error that is kept for a report would otherwise keep the file open."""
+        self._chunks.close()
 
     def batches(self, documents: Iterable[tuple[int, Document]]) -> Iterator[Batch]:
         """Gathers the documents that are made of these lines."""
         held: list[Document] = []
         numbers: list[int] = []
         size = 0
-        for number, document in documents:
-            held.append(document)
-            numbers.append(number)
-            size += sum(len(value) for value in document.values() if isinstance(value, str))
-            if len(held) == _BATCH_DOCUMENTS or size > _BATCH_CHARACTERS:
-                yield Batch(held, numbers, self.position)
-                held, numbers, size = [], [], 0
+        with closing(self):
+            for number, document in documents:
+                held.append(document)
+                numbers.append(number)
+                size += sum(len(value) for value in document.values() if isinstance(value, str))
+                if len(held) == _BATCH_DOCUMENTS or size > _BATCH_CHARACTERS:
+                    yield Batch(held, numbers, self.position)
+                    held, numbers, size = [], [], 0
         yield Batch(held, numbers, self.position)
-
-
-def _joined_where_plain(lines: list[bytes]) -> Iterator[bytes]:
-    """Fewer calls to decode. Other lines stay apart, so that a stray byte cannot change their neighbours."""
-    for is_plain, run in groupby(lines, lambda line: line.isascii() and 0 not in line):
-        if is_plain:
-            yield b"\n".join(run)
-        else:
-            yield from run
 
 
 def text_lines(path: Path) -> Iterator[Line]:

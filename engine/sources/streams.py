@@ -3,18 +3,19 @@
 import codecs
 import importlib
 import io
-import json
 import lzma
+import re
 import sys
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from ..documents import Document
 from ..errors import InputError
+from .charsets import SAMPLE_BYTES, detect, is_utf8, utf8_share
 
 MAX_RECORD_BYTES = 128 << 20  # of one line or one text file, after decompression
 MAX_FILE_BYTES = 1 << 30  # of a file that must be held whole: JSON, PDF, DOCX
@@ -26,19 +27,25 @@ CHUNK_BYTES = 256 << 10
 
 STDIN = Path("-")
 
+_SAMPLE_CHUNKS = 32  # that are read ahead to tell an encoding
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+Declared = Callable[[bytes], str | None]  # finds the encoding that a file states in its first bytes
+
 
 class _Compression(NamedTuple):
     name: str
     module: str
-    magic: bytes
+    magic: bytes  # a pattern
 
 
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 COMPRESSIONS = {
-    ".gz": _Compression("gzip", "gzip", b"\x1f\x8b"),
-    ".bz2": _Compression("bzip2", "bz2", b"BZh91AY"),
-    ".xz": _Compression("xz", "lzma", b"\xfd7zXZ"),
-    ".zst": _Compression("zstd", _ZSTD, b"\x28\xb5\x2f\xfd"),
+    ".gz": _Compression("gzip", "gzip", rb"\x1f\x8b"),
+    ".bz2": _Compression("bzip2", "bz2", rb"BZh[1-9](?:1AY&SY|\x17rE8P)"),
+    ".xz": _Compression("xz", "lzma", rb"\xfd7zXZ"),
+    ".zst": _Compression("zstd", _ZSTD, rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
 }
 
 
@@ -106,8 +113,12 @@ def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
 
 def _decompressed(file: IO[bytes], compression: _Compression, path: Path) -> Iterator[bytes]:
     module, size = importlib.import_module(compression.module), 0
+    settings = {}
+    if compression.name == "zstd":  # by default it refuses what `zstd --long` writes
+        window = module.DecompressionParameter.window_log_max
+        settings["options"] = {window: window.bounds()[1]}
     try:
-        with module.open(file) as stream:
+        with module.open(file, **settings) as stream:
             for block in _blocks(stream):
                 size += len(block)
                 check_expansion(path, file.tell(), size)
@@ -122,11 +133,11 @@ def open_bytes(path: Path) -> Iterator[tuple[io.BufferedReader, Callable[[], int
     try:
         with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as source:
             file: Any = source
-            compression = COMPRESSIONS.get(path.suffix.lower())
             if path == STDIN or not file.seekable():
                 file = io.BufferedReader(_Blocks(_blocks(source)))
-                head = file.peek()
-                compression = next((c for c in COMPRESSIONS.values() if head.startswith(c.magic)), None)
+            head = file.peek()
+            shown = (known for known in COMPRESSIONS.values() if re.match(known.magic, head))
+            compression = next(shown, COMPRESSIONS.get(path.suffix.lower()))
             stream = (
                 io.BufferedReader(_Blocks(_decompressed(file, compression, path))) if compression else file
             )
@@ -135,25 +146,96 @@ def open_bytes(path: Path) -> Iterator[tuple[io.BufferedReader, Callable[[], int
         raise InputError(f"{place(path)}: {error.strerror or error}") from error
 
 
-def _transcoded(stream: IO[bytes], encoding: str, path: Path) -> Iterator[bytes]:
-    line = 1
+def without_surrogates(text: str) -> str:
+    """Half of a character, left where a program cut a text short, becomes U+FFFD."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def _transcoded(blocks: Iterable[bytes], encoding: str, path: Path, line: int = 1) -> Iterator[bytes]:
     try:
-        for text in codecs.iterdecode(_blocks(stream), encoding):
+        for text in codecs.iterdecode(blocks, encoding, "surrogatepass"):
             line += text.count("\n")
-            yield text.encode()
+            yield without_surrogates(text).encode()
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             line += error.object[: error.start].decode(encoding, "replace").count("\n")
-        raise InputError(f"{place(path, line)}: binary, or not {encoding} text") from error
+        raise InputError(
+            f"{place(path, line)}: binary, or not {encoding} text; name its --encoding"
+        ) from error
+
+
+def _in_utf8(
+    stream: io.BufferedReader, path: Path, named: str | None, declared: Declared | None
+) -> Iterator[bytes]:
+    """A byte-order mark outranks a named encoding, so that one name serves a folder of mixed files."""
+    head = stream.peek()
+    if head.startswith(codecs.BOM_UTF8):
+        return _blocks(stream)
+    if head.startswith(_WIDE_MARKS) or (b"\0" in head and not named):
+        named = detect(head)
+        if not named or not named.startswith(("utf-16", "utf-32")):
+            return _blocks(stream)  # `as_text` names the line of the NUL
+    if named:
+        return _transcoded(_blocks(stream), named, path)
+    return _told_by_content(stream, path, declared)
+
+
+def _told_by_content(stream: IO[bytes], path: Path, declared: Declared | None) -> Iterator[bytes]:
+    """The first block of lines that is not ASCII settles the encoding of the rest."""
+    blocks = iter(lambda: stream.read(CHUNK_BYTES) + stream.readline(MAX_RECORD_BYTES), b"")
+    head, line = b"", 1
+    for block in blocks:
+        head = head or block
+        if not _is_ascii(block):
+            break
+        line += block.count(b"\n")
+        yield block
+    else:
+        return
+    if not block.isascii() and is_utf8(block):
+        yield block
+        yield from _blocks(stream)
+        return
+    ahead = [block, *islice(blocks, _SAMPLE_CHUNKS)]
+    telling = (text for part in ahead for text in part.splitlines(True) if not _is_ascii(text))
+    sample = b"".join(telling)[:SAMPLE_BYTES]
+    encoding = declared(head) if declared else None
+    if b"\0" in sample or utf8_share(sample) > (0.5 if encoding else 0.1):
+        yield from chain(ahead, blocks)  # `as_text` names each line with a stray byte
+        return
+    encoding = encoding or detect(sample)
+    if encoding is None:
+        line += next(row for row, text in enumerate(block.split(b"\n")) if not _is_ascii(text))
+        raise InputError(
+            f"{place(path, line)}: not UTF-8, and its encoding is unclear; name it with --encoding"
+        )
+    rest: Iterable[bytes] = chain(ahead, blocks)
+    if encoding == "cp1252":  # other programs append lines in UTF-8, which Western text never is by chance
+        yield from (b"".join(map(_western, part.splitlines(True))) for part in rest)
+    else:
+        yield from _transcoded(rest, encoding, path, line)
+
+
+def _is_ascii(data: bytes) -> bool:
+    """ISO 2022 uses the same bytes, after an escape."""
+    return data.isascii() and not (b"\x1b" in data and b"\x1b$" in data)
+
+
+def _western(line: bytes) -> bytes:
+    """A line that is neither stays as it is, for `as_text` to name."""
+    try:
+        return line if is_utf8(line) else line.decode("cp1252").encode()
+    except UnicodeDecodeError:
+        return line
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None) -> Iterator[tuple[io.BufferedReader, Callable[[], int]]]:
-    """As `open_bytes`, but a line feed is one byte: UTF-16, UTF-32 or a named encoding arrives as UTF-8."""
+def open_text(
+    path: Path, encoding: str | None, declared: Declared | None = None
+) -> Iterator[tuple[io.BufferedReader, Callable[[], int]]]:
+    """As `open_bytes`, but text in any encoding arrives as UTF-8. Stray bytes are left for `as_text`."""
     with open_bytes(path) as (stream, position):
-        name = encoding or json.detect_encoding(stream.peek(4)[:4])
-        is_ready = encoding is None and name.startswith("utf-8")
-        yield stream if is_ready else io.BufferedReader(_Blocks(_transcoded(stream, name, path))), position
+        yield io.BufferedReader(_Blocks(_in_utf8(stream, path, encoding, declared))), position
 
 
 def read_whole(stream: IO[bytes], path: Path, limit: int) -> bytes:
@@ -172,7 +254,7 @@ def line_chunks(path: Path) -> Iterator[Chunk]:
         yield from _chunks(stream, position, path, MAX_RECORD_BYTES)
 
 
-def text_chunks(path: Path, encoding: str | None, limit: int | None = None) -> Iterator[Chunk]:
+def text_chunks(path: Path, encoding: str | None, limit: int | None = None) -> Generator[Chunk, None, None]:
     """Lines for `as_text`, of at most `limit` bytes each."""
     with open_text(path, encoding) as (stream, position):
         yield from _chunks(stream, position, path, limit or MAX_RECORD_BYTES)
@@ -190,24 +272,18 @@ def _chunks(stream: IO[bytes], position: Callable[[], int], path: Path, limit: i
         first += len(lines)
 
 
-def as_text(data: bytes, path: Path, line: int | None = None, legacy: str = "windows-1252") -> str:
-    """UTF-8 wherever the bytes are valid as such, and otherwise the `legacy` encoding."""
-    if not data:
-        return ""
-    # Latin-1 takes any bytes, which keeps the library from guessing.
-    decoded = _dammit()(data, user_encodings=["utf-8", legacy, "l1"])
-    if "\0" in decoded.unicode_markup:
-        raise InputError(f"{place(path, line)}: holds NUL bytes, so it is binary and not text")
-    if decoded.original_encoding == "l1":
-        raise InputError(f"{place(path, line)}: binary, or neither UTF-8 nor {legacy}; name its --encoding")
-    return str(decoded.unicode_markup)
-
-
-@cache
-def _dammit() -> Any:
-    from bs4.dammit import UnicodeDammit
-
-    return UnicodeDammit
+def as_text(data: bytes, path: Path, line: int | None = None) -> str:
+    """One line of what `open_text` gave, or all of it."""
+    if 0 in data:
+        raise InputError(
+            f"{place(path, line)}: holds NUL bytes, so it is binary, or needs its --encoding named"
+        )
+    try:
+        return data.decode().removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        where = place(path, line or 1 + data.count(b"\n", 0, error.start))
+        cause = f"the byte {data[error.start]:#x} is not UTF-8; correct it, or name the file's --encoding"
+        raise InputError(f"{where}: {cause}") from error
 
 
 def decode(data: bytes, path: Path, line: int | None = None) -> str:

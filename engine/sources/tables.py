@@ -1,13 +1,13 @@
 """CSV and TSV: a document for each row."""
 
 import csv
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
-from ..documents import ID_KEYS, Document
+from ..documents import Document
 from ..errors import InputError
 from .layouts import Layout, Row, find_layout
 from .options import ReadOptions
@@ -16,11 +16,6 @@ from .streams import MAX_RECORD_BYTES, Batch, place, too_large
 
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 1 << 20
-_WHOLE = re.compile(r"^(\d+)\.0$")
-_DECIMAL_COMMA = re.compile(r"-?(?:\d+|\d{1,3}(?:[.\s]\d{3})+),\d+")
-_THOUSANDS = re.compile(r"-?\d{1,3}(?:,\d{3})+\.\d+")
-_DAY, _MONTH, _YEAR = r"(?P<day>[0-3]\d)", r"(?P<month>0[1-9]|1[0-2])", r"(?P<year>[12]\d{3})"
-_DATES = re.compile(rf"{_DAY}\.{_MONTH}\.{_YEAR}"), re.compile(f"{_YEAR}/{_MONTH}/{_DAY}")
 
 
 def read_csv(path: Path, options: ReadOptions) -> Iterator[Batch]:
@@ -33,17 +28,17 @@ def read_tsv(path: Path, options: ReadOptions) -> Iterator[Batch]:
 
 def _read_table(path: Path, options: ReadOptions, delimiters: str) -> Iterator[Batch]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
-    source = Lines(path, options)
-    lines = iter(source)
-    sample = _sample(lines)
-    if layout := find_layout(sample, delimiters, path):
-        body = chain((line for line in sample if line[0] > layout.header_line), lines)
-        # In MS MARCO's form a quotation mark is text, unless a spreadsheet has quoted even the ids.
-        if layout.delimiter == "\t" and not layout.header_line and not sample[0][1].startswith('"'):
-            rows: Iterable[Row] = ((n, text.split("\t", len(layout.names) - 1)) for n, text in body)
-        else:
-            rows = _Rows(body, layout, path).read(options.reject)
-        yield from source.batches(_documents(rows, layout, path, options.reject))
+    with closing(Lines(path, options)) as source:
+        lines = iter(source)
+        sample = _sample(lines)
+        if layout := find_layout(sample, delimiters, path):
+            body = chain((line for line in sample if line[0] > layout.header_line), lines)
+            # In MS MARCO's form a quotation mark is text, unless a spreadsheet has quoted even the ids.
+            if layout.delimiter == "\t" and not layout.header_line and not sample[0][1].startswith('"'):
+                rows: Iterable[Row] = ((n, text.split("\t", len(layout.names) - 1)) for n, text in body)
+            else:
+                rows = _Rows(body, layout, path).read(options.reject)
+            yield from source.batches(_documents(rows, layout, path, options.reject))
 
 
 def _sample(lines: Iterator[Line]) -> list[Line]:
@@ -88,7 +83,27 @@ class _Rows:
                 cells = self._recover(reject)
             if cells is None:
                 return
+            if self._layout.delimiter == "\t" and cells and self._fits_unquoted():
+                cells = self._checked(cells, reject)
             yield self._taken[0][0], cells
+
+    def _fits_unquoted(self) -> bool:
+        tabs = len(self._layout.names) - 1
+        return tabs > 0 and all(text.count("\t") == tabs for _, text in self._taken if text)
+
+    def _checked(self, cells: list[str], reject: Reject) -> list[str]:
+        """Many programs write TSV without quoting, so that two marks may pair up by chance."""
+        first, last = self._taken[0][0], self._taken[-1][0]
+        if first == last:
+            return cells if len(cells) == len(self._layout.names) else self._taken[0][1].split("\t")
+        reject(
+            InputError(
+                f"{place(self._path, first)}: a quotation mark opens a cell that runs to line {last}, though "
+                "each of these lines is a whole row; quote the cell and double the mark"
+            )
+        )
+        self._again.extendleft(reversed(self._taken[1:]))
+        return []
 
     def _recover(self, reject: Reject) -> list[str]:
         (number, text), *later = self._taken
@@ -97,6 +112,7 @@ class _Rows:
         if self._repeats > 20:  # the same lines again and again would take quadratic time
             raise error
         self._again.extendleft(reversed(later))
+        del self._taken[1:]
         if self._layout.delimiter == "\t":  # many programs write TSV without quoting
             return text.split("\t")
         reject(error)
@@ -115,21 +131,4 @@ def _documents(
         if len(cells) < least or any(cells[len(names) :]):
             reject(InputError(f"{place(path, line)}: expected {least} columns, found {len(cells)}"))
             continue
-        document = {name: cell for name, cell in zip(names, cells, strict=False) if cell and cell != "NaN"}
-        for name, cell in document.items():
-            if len(cell) < 40 and cell[-1].isdecimal():
-                is_id = name.lower() in ID_KEYS
-                document[name] = _WHOLE.sub(r"\1", cell) if is_id else _filterable(cell, layout.delimiter)
-        yield line, document
-
-
-def _filterable(cell: str, delimiter: str) -> str:
-    """A number or date in the spelling that filters compare, where it has only one reading."""
-    if delimiter == ";" and _DECIMAL_COMMA.fullmatch(cell):  # semicolons are the sign of such a locale
-        return re.sub(r"[.\s]", "", cell).replace(",", ".")
-    if _THOUSANDS.fullmatch(cell):
-        return cell.replace(",", "")
-    for pattern in _DATES:
-        if date := pattern.fullmatch(cell):
-            return date.expand(r"\g<year>-\g<month>-\g<day>")
-    return cell
+        yield line, {name: cell for name, cell in zip(names, cells, strict=False) if cell and cell != "NaN"}

@@ -3,6 +3,8 @@
 import html
 import re
 from collections.abc import Collection, Iterable, Iterator
+from html.entities import html5
+from itertools import islice
 from pathlib import Path
 
 from ..documents import Document
@@ -11,13 +13,33 @@ from .options import DEFAULTS, ReadOptions
 from .records import Line, Lines, Record, Reject, one_line
 from .streams import Batch, place
 
-_TAG = re.compile(r"<(/?)([A-Za-z][\w.-]*+)((?:\s++[\w:.-]++\s*+=[^<>]*+)?)\s*+/?>")
+_FLAGS = (
+    "nowrap|noshade|compact|checked|selected|disabled|readonly|multiple|noresize|ismap|border|async|defer"
+)
+# Other words without a value, as in `a <b and c> d`, make no tag.
+_TAG = re.compile(
+    rf"<(/?)([A-Za-z][\w.:-]*+)((?:(?:\s++[\w:.-]++)++\s*+=[^<>]*+|(?i:\s++(?:{_FLAGS}))*+))\s*+/?>"
+)
+_DECLARATION = re.compile(
+    r"(?s)<!--(?:(?!<!--).)*?-->|<!\[CDATA\[((?:(?!<!\[).)*?)\]\]>|<[!?][-A-Za-z][^<>]*+>"
+)
+_STYLING = re.compile(r"(?i)</?(?:b|i|u|em|strong|font)(?:\s++\w++=[^<>]*+)?>")
+_OPEN_TAG = re.compile(r"<[A-Za-z][\w:]*+(?:\s[^<>]*+)?$")
+_RECORD_END = re.compile(r"(?i)</doc>")
+_MARKUP_LINES = 200  # that a tag or comment may span
 _ATTRIBUTE = re.compile(r"""\s([\w:.-]++)\s*+=\s*+["']?([^"'\s]*)""")
 _ENTITY = re.compile(r"&#?\w{1,32};")
-_COMMENT = re.compile(r"<!--[^<>]*+>")
+# The Federal Register's own, and SGML's names of the Greek letters.
+_GREEK = "a b g d e z ee th i k l m n x o p r sf s t u ph kh ps oh"
+_SGML_ENTITIES = {
+    "&hyph;": "-",
+    "&blank;": " ",
+    **{f"&{name}gr;": chr(code) for code, name in enumerate(_GREEK.split(), ord("α"))},
+    **{f"&{name.upper()}gr;": chr(code).upper() for code, name in enumerate(_GREEK.split(), ord("α"))},
+}
 _TITLES = ("title", "headline", "head", "hl", "ti", "doctitle")
 _NOT_TEXT = ("docno", "docid", "id", "docoldno", "dochdr", "fileid", "script", "style")
-_WITHIN_FIELDS = ("p", "b", "i", "em")
+_WITHIN_FIELDS = ("p", "br", "a", "span", "sub", "sup")
 
 
 def read_trec(path: Path, options: ReadOptions) -> Iterator[Batch]:
@@ -33,7 +55,7 @@ def _documents(records: Iterable[Record], path: Path, reject: Reject) -> Iterato
             continue
         title = " ".join(text for name, text in record.pieces if name in _TITLES)
         text = " ".join(text for name, text in record.pieces if name not in _TITLES + _NOT_TEXT)
-        yield record.line, {"_id": id, "title": one_line(title), "text": one_line(_COMMENT.sub(" ", text))}
+        yield record.line, {"_id": id, "title": one_line(title), "text": one_line(text)}
     if record is None:
         reject(InputError(f"{place(path)}: holds no <DOC> record"))
 
@@ -47,7 +69,7 @@ def trec_records(
     The attributes of the record's own tag are fields too.
     """
     record, name, opener = None, "", ""
-    for number, line in lines:
+    for number, line in _plain_lines(lines):
         done = 0
         for match in _TAG.finditer(line):
             if record:
@@ -75,9 +97,42 @@ def trec_records(
         reject(_unclosed(record, opener))
 
 
+def _plain_lines(lines: Iterable[Line]) -> Iterator[Line]:
+    """Without comments and styling. A tag that spans lines is brought onto its first."""
+    lines = iter(lines)
+    for number, line in lines:
+        if "<" not in line:
+            yield number, line
+            continue
+        held, rest = [(number, line)], []
+        if end := _awaited(line):
+            for later in islice(lines, _MARKUP_LINES):
+                held.append(later)
+                if _RECORD_END.search(later[1]) or (end in later[1] and not (end := _awaited(later[1]))):
+                    break
+            if end:  # it was text after all
+                held, rest = held[:1], held[1:]
+        for number, line in (held[0][0], "\n".join(text for _, text in held)), *rest:
+            yield number, _STYLING.sub("", _DECLARATION.sub(lambda match: match[1] or " ", line))
+
+
+def _awaited(line: str) -> str:
+    """What would end the markup that is open at the end of the line."""
+    for start, end in ("<!--", "-->"), ("<![CDATA[", "]]>"):
+        if line.rfind(start) > line.rfind(end):
+            return end
+    return ">" if _OPEN_TAG.match(line, max(line.rfind("<"), 0)) else ""
+
+
 def _unescaped(text: str) -> str:
     """Only entities that end in a semicolon: `R&D&notes` is plain text."""
-    return _ENTITY.sub(lambda match: html.unescape(match[0]), text)
+    return _ENTITY.sub(lambda match: _character(match[0]), text)
+
+
+def _character(entity: str) -> str:
+    if entity[1] == "#":
+        return html.unescape(entity)
+    return _SGML_ENTITIES.get(entity) or html5.get(entity[1:], entity)
 
 
 def _unclosed(record: Record, tag: str) -> InputError:

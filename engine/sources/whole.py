@@ -6,19 +6,30 @@ from pathlib import Path
 from ..errors import InputError
 from .options import ReadOptions
 from .records import one_line
-from .streams import MAX_RECORD_BYTES, STDIN, Batch, open_text, plain_name, read_whole
+from .streams import (
+    MAX_RECORD_BYTES,
+    STDIN,
+    Batch,
+    Declared,
+    as_text,
+    open_text,
+    plain_name,
+    read_whole,
+    without_surrogates,
+)
 
 _TITLE_CHARACTERS = 300
 
 
-def text_bytes(path: Path, options: ReadOptions) -> bytes:
-    """The file's content for `as_text`, with line feeds alone as line ends."""
-    with open_text(path, options.encoding) as (stream, _):
-        return read_whole(stream, path, MAX_RECORD_BYTES).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+def whole_text(path: Path, options: ReadOptions, declared: Declared | None = None) -> str:
+    """With line feeds alone as line ends."""
+    with open_text(path, options.encoding, declared) as (stream, _):
+        data = read_whole(stream, path, MAX_RECORD_BYTES)
+    return as_text(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), path)
 
 
 def file_batch(path: Path, type: str, title: str, text: str, **facts: int) -> Batch:
-    title = one_line(title)[:_TITLE_CHARACTERS]
+    title = without_surrogates(one_line(title)[:_TITLE_CHARACTERS])
     if path == STDIN:  # without an id, so that the next input does not replace this one
         return Batch([{"title": title, "text": text, "file": {"path": "-", "type": type, **facts}}], (), 0)
     try:

@@ -1,3 +1,4 @@
+import bz2
 import datetime
 import gzip
 import io
@@ -5,14 +6,17 @@ import json
 import sys
 from contextlib import suppress
 from decimal import Decimal
+from functools import partial
+from pathlib import Path
 
 import pytest
+import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reading import PACKERS, documents, write
 
 from axiomsearch.engine import AxiomSearchError, Index
-from axiomsearch.engine.sources import ReadOptions, read_file, streams
+from axiomsearch.engine.sources import ReadOptions, read_file, read_jsonl, streams
 from axiomsearch.engine.sources.formats import format_of
 
 DOCUMENTS = [{"_id": f"d{n}", "text": f"crème\u2028😊{'x' * n}", "metadata": {"n": n}} for n in range(40)]
@@ -42,11 +46,6 @@ def any_chunk_size(request, monkeypatch):
 )
 def test_json_lines_as_people_save_them(tmp_path, any_chunk_size, name, content):
     assert documents(write(tmp_path / name, content)) == DOCUMENTS
-
-
-def test_one_legacy_line_leaves_the_others_alone(tmp_path):
-    path = write(tmp_path / "a.tsv", "1\tcrème\n".encode() + "2\tbrûlée\n".encode("cp1252"))
-    assert [document["text"] for document in documents(path)] == ["crème", "brûlée"]
 
 
 @pytest.mark.parametrize(
@@ -82,6 +81,24 @@ def test_a_bad_line_is_named_or_skipped(tmp_path, any_chunk_size, line, cause):
 )
 def test_json_shapes(tmp_path, value, indent):
     assert documents(write(tmp_path / "a.json", json.dumps(value, indent=indent))) == DOCUMENTS
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+@pytest.mark.parametrize("between", ["\n", "", ",\n", "\r\n\r\n"])
+@pytest.mark.parametrize(
+    "values", [DOCUMENTS, [DOCUMENTS[:3], DOCUMENTS[3:]], [{"data": [d]} for d in DOCUMENTS]]
+)
+def test_indented_values_in_a_row(tmp_path, name, between, values):
+    content = between.join(json.dumps(value, indent=1) for value in values)
+    assert documents(write(tmp_path / name, content)) == DOCUMENTS
+
+
+@pytest.mark.parametrize("number", [1, 2**62, float("nan")])
+@pytest.mark.parametrize("form", ["{}", "[{}]", "{0}\n{0}"])
+def test_half_a_character_is_replaced(tmp_path, number, form):
+    record = json.dumps({"n": number, "text": "a\ud83d 😊 \udc00 \\ud83d", "k\ud83d": ["\ud83d"]})
+    document = documents(write(tmp_path / "a.json", form.format(record)))[0]
+    assert (document["text"], document["k\ufffd"]) == ("a\ufffd 😊 \ufffd \\ud83d", ["\ufffd"])
 
 
 def test_a_lone_record_is_no_wrapper(tmp_path):
@@ -122,6 +139,8 @@ def test_tables_as_people_save_them(tmp_path, any_chunk_size, content):
         ),
         ("D1\thttp://a.b\tT\tbody\n", [{"id": "D1", "url": "http://a.b", "title": "T", "text": "body"}]),
         ('id\ttext\n1\t"open\n2\t"b" c\n', [{"id": "1", "text": '"open'}, {"id": "2", "text": '"b" c'}]),
+        ('id\ta\tb\n1\t"open\t5"\n', [{"id": "1", "a": '"open', "b": '5"'}]),
+        ('id\ttext\n1\t"two\nlines"\n', [{"id": "1", "text": "two\nlines"}]),
         ("Report\n\nquestion\tanswer\nwhy\tso\n", [{"question": "why", "answer": "so"}]),
         ('"0"\t"a b"\n', [{"id": "0", "text": "a b"}]),
         ("0\ta b\t\n", [{"id": "0", "text": "a b"}]),
@@ -132,19 +151,9 @@ def test_tab_separated_forms(tmp_path, content, expected):
     assert documents(write(tmp_path / "a.tsv", content)) == expected
 
 
-@pytest.mark.parametrize(
-    ("cell", "stored"),
-    [
-        ("1.234,5", "1234.5"),
-        ("1,234.5", "1234.5"),
-        ("31.01.2024", "2024-01-31"),
-        ("2024/01/31", "2024-01-31"),
-        ("01/02/2024", "01/02/2024"),
-        ("007", "007"),
-    ],
-)
-def test_numbers_and_dates_in_cells(tmp_path, cell, stored):
-    assert documents(write(tmp_path / "a.csv", f"id;x\n7.0;{cell}")) == [{"id": "7", "x": stored}]
+@pytest.mark.parametrize("cell", ["1.234,5", "1,234.5", "31.01.2024", "2024/01/31", "007", "7.0"])
+def test_cells_are_stored_as_typed(tmp_path, cell):
+    assert documents(write(tmp_path / "a.csv", f"id;x\n{cell};{cell}")) == [{"id": cell, "x": cell}]
 
 
 def test_a_header_of_two_rows(tmp_path):
@@ -153,7 +162,7 @@ def test_a_header_of_two_rows(tmp_path):
 
 
 def test_a_table_is_searched_and_filtered(tmp_path):
-    table = "ID;Text;Price;Day;URL\n1;kite;9,5;2020-01-31;http://a/x\n2;kite;10;2021-02-01;http://b/y\n"
+    table = "ID;Text;Price;Day;URL\n1;kite;9.5;2020-01-31;http://a/x\n2;kite;10;2021-02-01;http://b/y\n"
     index = Index.create(None, documents(write(tmp_path / "a.csv", table)))
     for where in (
         {"Price": {"lt": 10}},
@@ -168,6 +177,7 @@ def test_a_table_is_searched_and_filtered(tmp_path):
     [
         ("a.csv", "id,text\n1,a\n2,b,c\n3,d\n", "line 3: expected 2 columns, found 3", 2),
         ("a.csv", 'id,text\n1,"a\n2,b\n3,"d"\n', "line 2: a quotation mark", 2),
+        ("a.tsv", 'id\ttext\n1\t"a\n2\tb\n\n3\t5"\n', "line 2: a quotation mark .* to line 5", 2),
         ("a.tsv", "1\ta\nb\n3\tc\n", "line 2: expected 2 columns", 2),
         ("a.json", '{"data": [\n{"id": 1},\n7,\n{"id": 2}]}', "line 3: expected a JSON object", 2),
         ("a.trec", "<DOC><DOCNO>1</DOCNO>\n<DOC><DOCNO>2</DOCNO></DOC>", "line 1: this <DOC> has no", 1),
@@ -223,6 +233,32 @@ def test_parquet(tmp_path):
     assert documents(write(tmp_path / "a.parquet.gz", (tmp_path / "a.parquet").read_bytes())) == expected
 
 
+def test_parquet_decimals_stay_exact(tmp_path):
+    import pyarrow.parquet
+
+    digits = ["19.99", "12345678901234567.89", "123456789012345678901234567890", "-7"]
+    pyarrow.parquet.write_table(pyarrow.table({"p": list(map(Decimal, digits))}), tmp_path / "a.parquet")
+    assert [d["p"] for d in documents(tmp_path / "a.parquet")] == [19.99, digits[1], digits[2], -7]
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("tax&hyph;free&blank;zone &sect;5 &agr;&OHgr; &#233;", "tax-free zone §5 αΩ é"),
+        ("AT&T; &notes; &lt;b&gt; &lt;!-- x --&gt;", "AT&T; &notes; <b> <!-- x -->"),
+        ("<hr noshade>a<td nowrap width=3>b<o:p>c", "a b c"),
+        ('a <a\nhref="x"\nclass=y>b</a> c', "a b c"),
+        ("a <!-- one\n<p>two\n--> b <!DOCTYPE html><?xml v?>", "a b"),
+        ("<![CDATA[a\nb]]> <B>un</B>broken", "a b unbroken"),
+        ("if a <b and c> d, x <y\nholds", "if a <b and c> d, x <y holds"),
+        ("a <!-- never closed\nb", "a <!-- never closed b"),
+    ],
+)
+def test_trec_markup(tmp_path, markup, text):
+    content = "".join(f"<DOC>\n<DOCNO>{n}</DOCNO>\n<TEXT>\n{markup}\n</TEXT>\n</DOC>\n" for n in "12")
+    assert [d["text"] for d in documents(write(tmp_path / "a.trec", content))] == [text, text]
+
+
 def test_trec_newswire(tmp_path):
     content = (
         "<DOC>\n<DOCNO> LA1 </DOCNO>\n<HEADLINE><P>\nR&amp;D\n</P></HEADLINE>\n<TEXT><P>a</P>b</TEXT></DOC>"
@@ -268,6 +304,59 @@ def test_compression(tmp_path, suffix, monkeypatch):
         path.write_bytes(damaged)
         with pytest.raises(AxiomSearchError, match=rf"a\.jsonl{suffix}: damaged or not"):
             documents(path)
+
+
+def long_window(data):
+    parameters = zstandard.ZstdCompressionParameters(window_log=28)
+    packer = zstandard.ZstdCompressor(compression_params=parameters).compressobj()
+    return packer.compress(data) + packer.flush()
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        *(partial(bz2.compress, compresslevel=level) for level in (1, 5)),
+        long_window,
+        lambda data: b"\x50\x2a\x4d\x18\0\0\0\0" + zstandard.compress(data),  # a frame to skip comes first
+    ],
+)
+def test_compression_is_told_by_content(tmp_path, monkeypatch, pack):
+    packed = pack("\n".join(LINES).encode())
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(packed)))
+    assert documents("-") == documents(write(tmp_path / "a.jsonl", packed)) == DOCUMENTS
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "id,text\n1,a,b\n" + "2,c\n" * 300),
+        ("a.tsv", "id\ta\ta\n" + "1\t2\t3\n" * 300),
+        ("a.jsonl", "{}\n{\n{}\n"),
+        ("a.json", "{}\n{}\n{\n{}\n"),
+        ("a.trec", "</DOC>\n\n"),
+    ],
+    ids=range(5),
+)
+def test_a_kept_error_keeps_no_file_open(tmp_path, monkeypatch, name, content):
+    path, opened = write(tmp_path / name, content), []
+    monkeypatch.setattr(Path, "open", lambda *args: opened.append(open(*args)) or opened[-1])  # noqa: SIM115
+    with pytest.raises(AxiomSearchError) as kept:
+        documents(path)
+    assert kept.value.__traceback__ and opened and all(file.closed for file in opened)
+
+
+def test_read_jsonl_takes_every_option(tmp_path):
+    path = str(write(tmp_path / "a.txt", '{"sku": 7, "text": "é b"}'.encode("cp850")))
+    (batch,) = read_jsonl(path, ReadOptions(encoding="cp850", id_field="sku", passage_words=1))
+    assert [(d["id"], d["text"]) for d in batch.documents] == [("7#1", "é"), ("7#2", "b")]
+    with pytest.raises(AxiomSearchError, match="cannot read the format 'csv'"):
+        read_jsonl(path, ReadOptions(format="csv"))
+
+
+@pytest.mark.parametrize("options", [{"id_field": ""}, {"on_bad_record": "skip"}, {"encoding": 8}])
+def test_an_option_that_cannot_be_used_is_refused(options):
+    with pytest.raises(AxiomSearchError):
+        ReadOptions(**options)
 
 
 def test_standard_input(monkeypatch):

@@ -41,8 +41,6 @@ def test_utf8_stays_what_it_is(tmp_path, text):
 def test_a_named_encoding(tmp_path):
     path = write(tmp_path / "a.txt", "\n\n、東京".encode("shift_jis"))
     assert documents(path, encoding="shift_jis")[0]["text"] == "\n\n、東京"
-    with pytest.raises(AxiomSearchError, match="--encoding"):
-        documents(path)
     with pytest.raises(AxiomSearchError, match=r"line 3: .* not utf-8"):
         documents(path, encoding="utf-8")
     with pytest.raises(AxiomSearchError, match="unknown encoding"):
@@ -58,6 +56,14 @@ def test_a_named_encoding(tmp_path):
         ("a.md", '---\ntitle: "Front: matter"\n---\n# Heading\n', "Front: matter"),
         ("a.md", "---\n# a comment\ndate: 2020\n---\n# Heading\n", "Heading"),
         ("a.md", "```sh\n# a comment\n```\n# [Heading](x) ![badge](y)\n", "Heading"),
+        ("a.md", "---\ntitle: |\n  Two\n  lines\ntags: [a]\n---\n", "Two lines"),
+        ("a.md", "---\ntitle: Goes\n  on # why\n---\n", "Goes on"),
+        ("a.md", "---\ntitle:\n  'It''s below'\n---\n", "It's below"),
+        ("a.md", '---\n"title": "Caf\\u00e9 \\"No\\""\n...\n', 'Café "No"'),
+        ("a.md", "---\ntitle: [Draft] Kites: a guide\n---\n", "[Draft] Kites: a guide"),
+        ("a.md", "---\ntitle:\nseo:\n  title: Inner\n---\n# Heading\n", "Heading"),
+        ("a.md", '+++\ntitle = """\nLong""" # why\n[extra]\ntitle = "Inner"\n+++\n', "Long"),
+        pytest.param("a.md", f"---\nabstract: {'x' * 5000}\ntitle: Late\n---\n", "Late", id="long"),
         ("my.note.md.gz", "#hashtag only\n", "my.note"),
         ("a.rst", ".. _label:\n\n=====\n :mod:`os` calls\n=====\n", "os calls"),
         ("a.py", "# comment\n", "a.py"),
@@ -82,6 +88,21 @@ def test_html(tmp_path, encoding):
     assert document["text"] == "Head\n\nunbroken word\nnext\n\na b\n\none\ntwo <b>"
 
 
+@pytest.mark.parametrize(
+    ("name", "page", "text"),
+    [
+        ("a.xhtml", '<html><head><title/><script src="a/b.js"/></head><body>a<br/>b<textarea/>c', "a\nb c"),
+        ("a.html", '<?xml version="1.0"?><html><style/><p><![CDATA[a < b]]></p></html>', "a < b"),
+        ("a.html", '<script src="a.js"/>code()</script>seen', "seen"),
+        ("a.html", "<ruby>東<rp>(<rt>とう<rp>)</rp>京<rt>きょう</ruby>都", "東京都"),
+        ("a.html", 'see<img alt="a &amp; b">and<img alt>in&shy;dex', "see a & b and index"),
+        ("a.html", "<pre>a<br>b</pre><legend>c</legend>d", "a\nb\n\nc\n\nd"),
+    ],
+)
+def test_html_markup(tmp_path, name, page, text):
+    assert documents(write(tmp_path / name, page))[0]["text"] == text
+
+
 def test_pdf_passages_know_their_pages(tmp_path):
     path = write(tmp_path / "a.pdf", pdf("First words", "", "Third page"))
     (document,) = documents(path)
@@ -104,12 +125,52 @@ def test_docx(tmp_path):
     assert (document["title"], document["text"]) == ("Plan", "Plan\n\nunbroken\tword\n\ncell")
 
 
-def test_docx_limits(tmp_path, monkeypatch):
-    with zipfile.ZipFile(io.BytesIO(docx_bytes())) as old, zipfile.ZipFile(tmp_path / "a.docx", "w") as new:
+def edited_docx(path, *changes):
+    with zipfile.ZipFile(io.BytesIO(docx_bytes())) as old, zipfile.ZipFile(path, "w") as new:
         for name in old.namelist():
-            new.writestr(
-                name, old.read(name).replace(b"<w:body>", b"<w:body>" + b"<a>" * 9999 + b"</a>" * 9999)
-            )
+            data = old.read(name)
+            for before, after in changes:
+                data = data.replace(before.encode(), after.encode())
+            new.writestr(name, data)
+    return path
+
+
+def test_strict_docx_with_a_missing_part(tmp_path):
+    usual, strict = "http://schemas.openxmlformats.org", "http://purl.oclc.org/ooxml"
+    path = edited_docx(
+        tmp_path / "a.docx",
+        (f"{usual}/wordprocessingml/2006/", f"{strict}/wordprocessingml/"),
+        (f"{usual}/officeDocument/2006/", f"{strict}/officeDocument/"),
+        ('Target="fontTable.xml"', 'Target="gone.xml"'),
+        ('Target="word/document.xml"', 'Target="/Word/Document.xml"'),
+    )
+    (document,) = documents(path)
+    assert (document["title"], document["text"]) == ("Plan", "Plan\n\nunbroken\tword\n\ncell")
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<w:ruby><w:rt>[とう]</w:rt><w:rubyBase>[東]</w:rubyBase></w:ruby>[京]", "東京"),
+        ("<m:oMath>{E=m}<m:sSup><m:e>{c}</m:e><m:sup>{2}</m:sup></m:sSup></m:oMath>", "E=mc^2"),
+        ("<m:oMath><m:f><m:num>{rise}</m:num><m:den>{run}</m:den></m:f></m:oMath>", "rise/run"),
+        ("[a]<w:ptab/>[b]<w:del>[c]</w:del><w:softHyphen/><w:ins>[d]</w:ins>", "a\tbd"),
+        ("<mc:AlternateContent><mc:Choice/><mc:Fallback>[😊]</mc:Fallback></mc:AlternateContent>", "😊"),
+        (
+            "<mc:AlternateContent><mc:Choice>[a]</mc:Choice><mc:Fallback>[a]</mc:Fallback></mc:AlternateContent>",
+            "a",
+        ),
+    ],
+)
+def test_docx_markup(tmp_path, markup, text):
+    runs = {"[": "<w:r><w:t>", "]": "</w:t></w:r>", "{": "<m:r><m:t>", "}": "</m:t></m:r>"}
+    body = f"<w:body><w:p>{markup.translate(str.maketrans(runs))}</w:p>"
+    (document,) = documents(edited_docx(tmp_path / "a.docx", ("<w:body>", body)))
+    assert document["text"].split("\n\n")[0] == text
+
+
+def test_docx_limits(tmp_path, monkeypatch):
+    edited_docx(tmp_path / "a.docx", ("<w:body>", "<w:body>" + "<a>" * 9999 + "</a>" * 9999))
     with pytest.raises(AxiomSearchError, match="depth"):
         documents(tmp_path / "a.docx")
     monkeypatch.setattr(word, "MAX_RECORD_BYTES", 1000)
