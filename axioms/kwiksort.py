@@ -37,6 +37,8 @@ def check_pivot(pivot: str, seed: int) -> None:
 
 def _chooser(pivot: str, seed: int) -> Callable[[int], int]:
     """From the size of a part to the place of its pivot."""
+    if seed != 0 and pivot != "random" and pivot in PIVOTS:
+        raise UsageError(f"a seed is for the pivot 'random', not {pivot!r}")
     match pivot:
         case "first":
             return lambda size: 0

@@ -1,8 +1,10 @@
 """Axioms that ask a neural model. They need the `neural` extra, and fetch the model on first use."""
 
+import os
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -47,8 +49,14 @@ def _passages(features: Features) -> list[str]:
     return [" ".join(filter(None, fields)) for fields in features.hits.statistics.texts(features.hits.docs)]
 
 
-@lru_cache(maxsize=2)
 def _load(kind: str, name: str) -> Any:
+    """A model in a folder is loaded anew once its files change."""
+    files = sorted(filter(Path.is_file, Path(name).absolute().rglob("*"))) if os.path.isdir(name) else []
+    return _loaded(kind, name, tuple((file, file.stat().st_mtime_ns, file.stat().st_size) for file in files))
+
+
+@lru_cache(maxsize=2)
+def _loaded(kind: str, name: str, version: tuple[object, ...]) -> Any:
     try:
         library, logging = import_module("sentence_transformers"), import_module("transformers.utils.logging")
     except ImportError:
@@ -59,7 +67,7 @@ def _load(kind: str, name: str) -> Any:
         return getattr(library, kind)(name)
     except Exception as error:  # the hub, the network and the model's files fail in many ways
         raise UsageError(
-            f"cannot load the model {name!r:.80}: {' '.join(str(error).split()):.200}"
+            f"cannot load the model {name!r:.80}: {type(error).__name__}: {' '.join(str(error).split()):.200}"
         ) from error
     finally:
         if had_bars:

@@ -97,8 +97,9 @@ def explain_rerank(hits: Hits, axioms: Axiom | str | None = None, depth: int = D
     return moves
 
 
-def feature_matrix(hits: Hits, axioms: Iterable[Axiom | str] | None = None) -> F64:
+def feature_matrix(hits: Hits, axioms: Iterable[Axiom | str] | Axiom | str | None = None) -> F64:
     """A row for each hit and a column for each axiom, by default those of `GRADED`, for learning to rank."""
+    axioms = [axioms] if isinstance(axioms, Axiom | str) else axioms
     chosen = [kind() for kind in GRADED.values()] if axioms is None else map(_axiom, axioms)
     return grade_columns(Features(hits), chosen)
 

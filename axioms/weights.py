@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from axiomsearch.engine.errors import InputError, UsageError
+from axiomsearch.engine.sources import ReadOptions
+from axiomsearch.engine.sources.records import Lines
 
 from .base import Axiom
 from .expressions import MAX_LENGTH, parse_axioms
@@ -14,13 +16,12 @@ BUILT_IN_WEIGHTS = Path(__file__).with_name("weights.txt")
 
 def read_axioms(path: str | os.PathLike[str]) -> Axiom:
     """The axiom that a file describes."""
+    text = ""
+    for _, line in Lines(Path(path), ReadOptions()):
+        if len(text := f"{text}{line}\n") > MAX_LENGTH + 1:
+            break
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            return parse_axioms(file.read(MAX_LENGTH + 1))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: is not UTF-8 text") from None
+        return parse_axioms(text.removesuffix("\n"))
     except UsageError as error:
         raise InputError(f"{path}: {error}") from None
 

@@ -1,6 +1,6 @@
 """How axioms, a ranking and judgments agree on pairs of documents."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -15,12 +15,15 @@ from axiomsearch.axioms.parameters import whole_number
 from axiomsearch.engine import Hits
 from axiomsearch.engine.errors import InputError, UsageError
 
-from .matching import examples
+from .given import aligned, as_qrels, by_id
+from .matching import as_judged, examples
+from .passages import held
 
 ANALYSIS_DEPTH = 20
 
 Ranked = Mapping[str, Hits] | Iterable[tuple[str, Hits]]
 Judgments = Mapping[str, Mapping[str, float]]
+Progress = Callable[[int, int], None]
 Choice = Iterable[Axiom | str] | Axiom | str | None
 
 
@@ -145,21 +148,43 @@ def _agreement(preferences: Signs, reference: Signs) -> Agreement:
 
 
 def _pairs_by_topic(
-    rankings: Ranked, qrels: Judgments | None, axioms: Choice, depth: int, judged_only: bool
+    rankings: Ranked,
+    qrels: Judgments | None,
+    axioms: Choice,
+    depth: int,
+    judged_only: bool,
+    drop_self: bool | None,
+    progress: Progress,
 ) -> Iterator[tuple[str, _Pairs]]:
+    """The arguments are checked and copied at once, and the pairs are made on demand."""
     depth = whole_number("depth", depth, 2, MAX_DEPTH)
-    if isinstance(rankings, Hits):
-        raise UsageError("expected the hits of each topic, such as {'q1': hits}")
-    chosen, topics, any_grade = None, [], False
-    for topic, hits in rankings.items() if isinstance(rankings, Mapping) else rankings:
-        topics.append(topic)
-        if not (top := require_hits(hits)[:depth]):
+    if judged_only and qrels is None:
+        raise UsageError("judged_only needs judgments")
+    given = by_id(rankings, "the hits of each topic, such as {'q1': hits}")
+    found = {topic: require_hits(hits) for topic, hits in given.items()}
+    qrels = None if qrels is None else aligned(as_qrels(qrels), found)
+    found = as_judged(found, qrels, drop_self)
+    first = next((hits[:depth] for hits in found.values() if hits), None)
+    return _pairs(found, qrels, choose_axioms(axioms, first) if first else {}, depth, judged_only, progress)
+
+
+def _pairs(
+    rankings: dict[str, Hits],
+    qrels: Judgments | None,
+    chosen: dict[str, Axiom],
+    depth: int,
+    judged_only: bool,
+    progress: Progress,
+) -> Iterator[tuple[str, _Pairs]]:
+    topics, any_grade = list(rankings), False
+    for done, (topic, hits) in enumerate(rankings.items()):
+        progress(done, len(topics))
+        if not (top := hits[:depth]):
             continue
-        chosen = chosen or choose_axioms(axioms, top)
         grades = qrels.get(topic) if qrels else None
         oracle = None
         if grades:
-            any_grade = any_grade or hits.statistics.numbers(list(map(str, grades))).max() >= 0
+            any_grade = any_grade or bool(held(hits.statistics, list(grades)))
             # To evaluators a negative grade is no worse than no grade.
             oracle = ORACLE({id: max(grade, 0) for id, grade in grades.items()}, None if judged_only else 0)
         yield topic, _Pairs(top, chosen, oracle)
@@ -175,13 +200,16 @@ def analyze(
     axioms: Choice = None,
     depth: int = ANALYSIS_DEPTH,
     judged_only: bool = False,
+    *,
+    drop_self: bool | None = None,
+    progress: Progress = lambda done, total: None,
 ) -> AgreementReport:
     """Count, over the pairs among each topic's first `depth` hits, where each axiom decides and agrees.
 
     An unjudged document of a judged topic is not relevant or, with `judged_only`, not compared.
     """
     report = AgreementReport({})
-    for _, pairs in _pairs_by_topic(rankings, qrels, axioms, depth, judged_only):
+    for _, pairs in _pairs_by_topic(rankings, qrels, axioms, depth, judged_only, drop_self, progress):
         report.topics += 1
         report.judged_topics += pairs.is_judged
         report.pairs += len(pairs.ranking)
@@ -204,9 +232,16 @@ def find_mistakes(
     axioms: Choice = None,
     depth: int = ANALYSIS_DEPTH,
     judged_only: bool = False,
+    *,
+    drop_self: bool | None = None,
+    progress: Progress = lambda done, total: None,
 ) -> Iterator[Mistake]:
     """The pairs that the ranking gets wrong and at least one axiom gets right, topic by topic."""
-    for topic, pairs in _pairs_by_topic(rankings, qrels, axioms, depth, judged_only):
+    return _mistakes(_pairs_by_topic(rankings, qrels, axioms, depth, judged_only, drop_self, progress))
+
+
+def _mistakes(topics: Iterable[tuple[str, _Pairs]]) -> Iterator[Mistake]:
+    for topic, pairs in topics:
         names, table = np.array(list(pairs.axioms)), np.stack(list(pairs.axioms.values()), axis=1)
         for pair in np.flatnonzero((pairs.judgments < 0) & (table < 0).any(axis=1)):
             above, below = pairs.placed(int(pairs.above[pair])), pairs.placed(int(pairs.below[pair]))

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
@@ -22,7 +23,9 @@ from axiomsearch.engine.shards import shard_paths
 from axiomsearch.engine.sources import Sources
 from axiomsearch.engine.sources.syncing import Skipped
 
+from .passages import DocumentHits
 from .ranker import Ranker, Spread
+from .selves import Judged
 
 SHARD_BYTES = 2 << 30  # of input; larger shards would leave workers idle at the end
 _IDS_PER_SHARD = 10**12  # each shard generates ids from a range of its own
@@ -135,7 +138,7 @@ def build_shards(
 
 
 Version = tuple[tuple[str, str], ...]  # each shard's path and commit
-_Found = tuple[Query | str, I64, Any, Scorer | None]
+_Found = tuple[Query | str, I64, Any, Scorer | None, list[str] | None]  # the last: ids, if of documents
 
 
 def _version(collection: Index | Shards) -> Version:
@@ -153,35 +156,51 @@ def _opened(version: Version) -> Shards:
     return collection
 
 
-def _rank(version: Version, ranker: Ranker, topics: dict[str, str], k: int, threads: int) -> list[_Found]:
-    found = ranker.run(_opened(version), topics, k, threads)
-    return [(hits.given_query, np.array(hits.docs), np.array(hits.scores), hits.scorer) for _, hits in found]
+def _rank(
+    version: Version, ranker: Ranker, topics: dict[str, str], k: int, threads: int, qrels: Judged | None
+) -> list[_Found]:
+    return [_packed(hits) for _, hits in ranker.run(_opened(version), topics, k, threads, qrels=qrels)]
+
+
+def _packed(hits: Hits) -> _Found:
+    ids = hits.ids if isinstance(hits, DocumentHits) else None
+    return hits.given_query, np.array(hits.docs), np.array(hits.scores), hits.scorer, ids
+
+
+def _judged(qrels: Judged | None, topics: dict[str, str]) -> Judged | None:
+    return None if qrels is None else {id: qrels[id] for id in topics if id in qrels}
 
 
 class OnCluster(Spread):
     """A collection whose runs, comparisons and tunings are ranked by a cluster's workers."""
 
     def __init__(self, collection: Index | Shards, client: Any) -> None:
-        self._collection, self._client, self._version = collection, client, _version(collection)
+        self._client = client
+        self._version = _version(collection)
         self._searcher = Searcher(collection.searchable_statistics())
+        self._default_scorer = collection.default_scorer
 
     @property
     def default_scorer(self) -> Scorer:
-        return self._collection.default_scorer
+        return self._default_scorer
 
     def spread(
-        self, ranker: Ranker, topics: Mapping[str, str], k: int, threads: int
+        self, ranker: Ranker, topics: Mapping[str, str], k: int, threads: int, qrels: Judged | None
     ) -> Iterator[tuple[str, Hits]]:
         """Topics are dealt out in tasks. Only a round of them is under way at a time, which bounds memory."""
+        ranker = replace(ranker, scorer=ranker.scorer_for(self))
         ids, tasks = list(topics), _TASKS_PER_WORKER * max(len(self._client.nthreads()), 1)
         size = max(1, min(-(-len(ids) // tasks), _HITS_PER_TASK // max(k, 1)))
         shares = [{id: topics[id] for id in ids[at : at + size]} for at in range(0, len(ids), size)]
         for first in range(0, len(shares), tasks):
             some = shares[first : first + tasks]
             futures = [
-                self._client.submit(_rank, self._version, ranker, share, k, threads, pure=False)
+                self._client.submit(
+                    _rank, self._version, ranker, share, k, threads, _judged(qrels, share), pure=False
+                )
                 for share in some
             ]
             for share, future in zip(some, futures, strict=True):
-                for id, found in zip(share, future.result(), strict=True):
-                    yield id, Hits(self.statistics, *found)
+                for id, (query, docs, scores, scorer, named) in zip(share, future.result(), strict=True):
+                    hits = Hits(self.statistics, query, docs, scores, scorer)
+                    yield id, hits if named is None else DocumentHits(hits, named)

@@ -2,7 +2,7 @@
 
 import csv
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from axiomsearch.engine.errors import InputError
@@ -11,12 +11,21 @@ from axiomsearch.engine.sources.records import text_lines
 
 Row = tuple[int, list[str]]  # line, cells
 
-TOPIC_HEADINGS = ("qid", "queryid", "query", "topic", "topicid")
+TOPIC_HEADINGS = ("qid", "queryid", "topicid", "query", "topic")
+DOCUMENT_HEADINGS = ("docno", "corpusid", "pid", "docid", "doc", "document", "documentid")
+GRADE_HEADINGS = ("label", "relevance", "rel", "grade", "judgment", "score")
 
 
 def heading(cell: str) -> str:
     """`Query-ID` and `query_id` are the same heading."""
     return "".join(filter(str.isalnum, cell.lower()))
+
+
+def named_columns(cells: Sequence[str], headings: Sequence[Sequence[str]]) -> list[int] | None:
+    """Where a header puts each column, by the first of its headings that is there. None if one is not."""
+    names = [heading(cell) for cell in cells]
+    columns = [next((names.index(name) for name in known if name in names), -1) for known in headings]
+    return None if -1 in columns or len(set(columns)) < len(columns) else columns
 
 
 def read_rows(path: Path, widths: Collection[int], expected: str) -> Iterator[Row]:

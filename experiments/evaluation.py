@@ -1,7 +1,6 @@
 """Rankings and judgments in, one value for each topic out. The measures are those of ir_measures."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -12,45 +11,23 @@ from axiomsearch.engine import Hits, Statistics
 from axiomsearch.engine.arrays import F64, I64, joined, offsets
 from axiomsearch.engine.errors import InputError, UsageError
 
-from .matching import examples
+from .given import aligned, as_run, as_topics, whole_grades
+from .matching import as_judged, examples
+from .measures import MAX_GRADE, library, overall, parse_measure
+from .passages import DocumentHits, held
 from .qrels import Qrels
 from .runs import ranked
 
 DEFAULT_MEASURES = ("nDCG@10", "AP", "RR@10", "R@100")
 DEFAULT_DEPTH = 1000  # what is fetched for a measure that has no cut-off
-MAX_GRADE = 10_000  # trec_eval's time and memory grow with the highest grade
 
 Ranking = Hits | Iterable[str]  # ids, best first, or ids and their scores, as one topic of a `Run`
 
-_MAX_NAME = 200
 _UNJUDGED = -1
 _TOPICS_AT_ONCE = 500
 # Unjudged hits after the last judged one change none of these, and are most of a deep ranking.
 _BLIND_TO_TAIL = frozenset({"AP", "Bpref", "P", "R", "RR", "Rprec", "Success", "nDCG"})
-
-
-@lru_cache(maxsize=256)
-def parse_measure(name: str) -> Any:
-    """A measure of ir_measures that can be computed here. The case of its name does not matter."""
-    import ir_measures
-
-    spellings = {known.lower(): known for known in ir_measures.measures.registry}
-    text = name.strip()
-    stem = text.partition("@")[0].partition("(")[0]
-    try:
-        if len(text) <= _MAX_NAME:
-            measure = ir_measures.parse_measure(spellings[stem.lower()] + text[len(stem) :])
-            counts = [measure.params.get(key, 1) for key in ("cutoff", "rel")]
-            gain = max(measure.params.get("gains", {}).values(), default=0)
-            if gain <= MAX_GRADE and all(1 <= count < 2**31 for count in counts):  # trec_eval fails on others
-                list(ir_measures.iter_calc([measure], {"1": {"a": 1}}, {"1": {"a": 1.0}}))
-                return measure
-    except Exception:  # ir_measures and its providers refuse in many ways
-        pass
-    raise UsageError(
-        f"cannot compute the measure {name!r:.60}; write it as ir_measures does, such as nDCG@10, AP, "
-        "RR@10, R@100 or P(rel=2)@5"
-    )
+_BLIND_TO_HITS = frozenset({"NumQ", "NumRel"})
 
 
 def _cutoff(measure: Any) -> int | None:
@@ -59,18 +36,20 @@ def _cutoff(measure: Any) -> int | None:
 
 
 class Evaluator:
-    """Evaluates any number of runs against one set of judgments.
+    """Evaluates any number of runs against one set of judgments, as `trec_eval -c` does.
 
-    Equal scores keep their order. A judged topic without hits gets zero.
+    Hits keep their order, count by document, and lose a topic's own document as in `Ranker`.
     """
 
-    def __init__(self, qrels: Qrels, measures: Sequence[str] | str = DEFAULT_MEASURES) -> None:
-        parsed = [
-            parse_measure(str(name)) for name in ([measures] if isinstance(measures, str) else measures)
-        ]
+    def __init__(
+        self, qrels: Qrels, measures: Sequence[str] | str = DEFAULT_MEASURES, *, drop_self: bool | None = None
+    ) -> None:
+        names = measures if isinstance(measures, Iterable) and not isinstance(measures, str) else [measures]
+        parsed, qrels = [parse_measure(str(name)) for name in names], whole_grades(qrels)
         if not parsed or not qrels:
             raise UsageError("an evaluation needs at least one measure and one judged topic")
         self._measures = {str(measure): measure for measure in parsed}
+        self._drop_self = drop_self
         self.measures, self.topics = list(self._measures), list(qrels)
         self.depth: int = max(_cutoff(measure) or DEFAULT_DEPTH for measure in parsed)
         # Judgments are numbered, and ir_measures sees only numbers: not every id is safe in its C code.
@@ -79,27 +58,57 @@ class Evaluator:
             {id: number for number, id in enumerate(judged, start)}
             for judged, start in zip(qrels.values(), self._starts.tolist(), strict=False)
         ]
+        self._judged = dict(zip(qrels, self._numbers, strict=True))
         grades = [max(grade, -1) for judged in qrels.values() for grade in judged.values()]
         if max(grades, default=0) > MAX_GRADE:
             raise InputError(f"a grade may be at most {MAX_GRADE:,}, not {max(grades):,}")
         self._grades = np.array([*grades, -2], np.int16)  # the last is that of _UNJUDGED
         self._qrels = [{str(n): grades[n] for n in numbers.values()} for numbers in self._numbers]
+        for judged in self._qrels:
+            if max(judged.values(), default=-1) < 0:  # trec_eval fails without a grade of 0 or more
+                judged["none"] = 0
         self._located: tuple[Statistics, I64, I64] | None = None
         self._known: dict[tuple[str, int, bytes], float] = {}
 
     def __call__(self, rankings: Mapping[str, Ranking]) -> dict[str, F64]:
         """For each measure, its value for each of `topics`."""
-        lists = [rankings.get(topic, ()) for topic in self.topics]
-        starts, numbers = self._judgments(lists)
+        run = aligned(as_run(rankings), self._judged)
+        if run and run.keys().isdisjoint(self._judged):
+            raise InputError(
+                f"the judged topics ({examples(self.topics)}) are not those ranked ({examples(run)})"
+            )
+        found = {topic: hits for topic, hits in run.items() if isinstance(hits, Hits)}
+        lists = {topic: ranked(ranking)[0] for topic, ranking in run.items() if topic not in found}
+        self._refuse_passages(lists)
+        if self._drop_self:
+            lists = {topic: [id for id in ids if id != topic] for topic, ids in lists.items()}
+        return self.as_given({**lists, **as_judged(found, self._judged, self._drop_self)})
+
+    def as_given(self, rankings: Mapping[str, Hits | list[str]]) -> dict[str, F64]:
+        """The same for rankings that already list just what counts."""
+        starts, numbers = self._judgments([rankings.get(topic, []) for topic in self.topics])
         return {name: self._values(name, starts.tolist(), numbers) for name in self.measures}
 
-    def _judgments(self, lists: list[Ranking]) -> tuple[I64, I64]:
+    def _refuse_passages(self, lists: dict[str, list[str]]) -> None:
+        """Only an index can tell whether `a#1` is a passage of `a`."""
+        pairs = [(ids, self._judged.get(topic, {})) for topic, ids in lists.items()]
+        if any(id in judged for ids, judged in pairs for id in ids):
+            return
+        for ids, judged in pairs:
+            for id in ids:
+                if (parts := id.rpartition("#"))[0] in judged and parts[2].isdecimal():
+                    raise InputError(
+                        f"the run lists {id!r:.60} where the judgments name {parts[0]!r:.60}; to count "
+                        "passages as their documents, evaluate match_run(index, topics, run)"
+                    )
+
+    def _judgments(self, lists: list[Hits | list[str]]) -> tuple[I64, I64]:
         """Where each ranking starts, and the number of each hit's judgment."""
-        found = [hits for hits in lists if isinstance(hits, Hits)]
+        found = [hits for hits in lists if isinstance(hits, Hits) and not isinstance(hits, DocumentHits)]
         if len(found) == len(lists) and all(hits.statistics is found[0].statistics for hits in found):
             return self._judgments_of_hits(found)
         rows = [
-            [numbers.get(id, _UNJUDGED) for id in ids_of(ranking)]
+            [numbers.get(id, _UNJUDGED) for id in ranked(ranking)[0]]
             for ranking, numbers in zip(lists, self._numbers, strict=True)
         ]
         return offsets([len(row) for row in rows]), joined(
@@ -130,27 +139,27 @@ class Evaluator:
         return np.array([self._known[key] for key in keys], np.float64)
 
     def _computed(self, name: str, rankings: dict[int, I64]) -> dict[int, float]:
-        import ir_measures
-
         measure, values = self._measures[name], dict.fromkeys(rankings, 0.0)
-        rows = [row for row in rankings if max(self._qrels[row].values(), default=-1) >= 0]
+        rows = list(rankings)
         for start in range(0, len(rows), _TOPICS_AT_ONCE):
             run = {
                 str(row): scores
                 for row in rows[start : start + _TOPICS_AT_ONCE]
-                if (scores := _scores(rankings[row].tolist(), measure.NAME in _BLIND_TO_TAIL))
+                if (scores := _scores(rankings[row].tolist(), measure.NAME))
             }
             qrels = {row: self._qrels[int(row)] for row in run}
-            for metric in ir_measures.iter_calc([measure], qrels, run) if run else ():
+            for metric in library().iter_calc([measure], qrels, run) if run else ():
                 values[int(metric.query_id)] = metric.value
         return values
 
 
-def _scores(numbers: list[int], without_tail: bool) -> dict[str, float]:
-    """A ranking as ir_measures reads it."""
-    while without_tail and numbers and numbers[-1] == _UNJUDGED:
+def _scores(numbers: list[int], measure: str) -> dict[str, float]:
+    """A ranking as ir_measures reads it. Scores are positive, since Compat gives an absent document 0."""
+    if measure in _BLIND_TO_HITS:  # a topic without hits counts too
+        numbers = [_UNJUDGED]
+    while measure in _BLIND_TO_TAIL and numbers and numbers[-1] == _UNJUDGED:
         numbers.pop()
-    return {str(n if n >= 0 else -rank): -float(rank) for rank, n in enumerate(numbers, 1)}
+    return {str(n if n >= 0 else ~rank): float(len(numbers) - rank) for rank, n in enumerate(numbers)}
 
 
 def _keys(sizes: I64, docs: I64) -> I64:
@@ -158,20 +167,16 @@ def _keys(sizes: I64, docs: I64) -> I64:
     return (np.repeat(np.arange(len(sizes)), sizes) << 40) + docs + 1
 
 
-def ids_of(ranking: Ranking) -> list[str]:
-    if isinstance(ranking, Hits | Mapping):
-        return ranked(ranking)[0]
-    ids = list(ranking)
-    if isinstance(ranking, str) or len(set(ids)) < len(ids):
-        raise UsageError(f"a ranking is a list of distinct ids, not {ranking!r:.60}")
-    return ids
-
-
 def evaluate(
-    rankings: Mapping[str, Ranking], qrels: Qrels, measures: Sequence[str] | str = DEFAULT_MEASURES
+    rankings: Mapping[str, Ranking],
+    qrels: Qrels,
+    measures: Sequence[str] | str = DEFAULT_MEASURES,
+    *,
+    drop_self: bool | None = None,
 ) -> dict[str, float]:
-    """The mean of each measure over all judged topics."""
-    return {name: float(values.mean()) for name, values in Evaluator(qrels, measures)(rankings).items()}
+    """Each measure over all judged topics: its mean, or the sum of a count."""
+    found = Evaluator(qrels, measures, drop_self=drop_self)(rankings)
+    return {name: overall(name, values) for name, values in found.items()}
 
 
 def unmatched(ids: Collection[str], known: Collection[str], what: str) -> list[str]:
@@ -183,14 +188,15 @@ def unmatched(ids: Collection[str], known: Collection[str], what: str) -> list[s
 def unindexed(rankings: Iterable[Iterable[str]], statistics: Statistics, what: str) -> list[str]:
     """A notice about the documents that the collection lacks, or none."""
     ids = list(dict.fromkeys(id for ranking in rankings for id in ranking))
-    held = {id for id, doc in zip(ids, statistics.numbers(ids).tolist(), strict=True) if doc >= 0}
-    return unmatched(ids, held, f"{what} are not in the index")
+    return unmatched(ids, held(statistics, ids), f"{what} are not in the index")
 
 
 def judged_topics(
     topics: Mapping[str, str], qrels: Qrels, statistics: Statistics
 ) -> tuple[dict[str, str], Qrels, list[str]]:
     """The topics that have both a query and judgments, those judgments, and notices of all that is amiss."""
+    topics = as_topics(topics)
+    qrels = aligned(whole_grades(qrels), topics)
     kept = {id: query for id, query in topics.items() if id in qrels}
     if not kept:
         raise InputError(

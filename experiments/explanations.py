@@ -14,6 +14,7 @@ from axiomsearch.engine.documents import id_text
 from axiomsearch.engine.errors import UsageError
 
 from .agreement import Choice, choose_axioms
+from .passages import by_document, held
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,10 @@ class PairExplanation:
 
 def explain_pair(hits: Hits, first: str, second: str, axioms: Choice = None) -> PairExplanation:
     """What each axiom says of the two hits with these ids, and the values that it looked at."""
-    ranks = np.array([_rank(require_hits(hits), id_text(id)) for id in (first, second)])
+    ids = [id_text(first), id_text(second)]
+    if (require_hits(hits).statistics.numbers(ids) < 0).any():  # a document that was cut into passages
+        hits = by_document(hits, ids)
+    ranks = np.array([_rank(hits, id) for id in ids])
     if ranks[0] == ranks[1]:
         raise UsageError("name two different documents")
     one, other = (Side(hits[r : r + 1].ids[0], r + 1, _plain(hits.scores[r])) for r in ranks.tolist())
@@ -69,12 +73,11 @@ def _view(hits: Hits, ranks: I64, depth: int) -> tuple[Features, int, int]:
 
 
 def _rank(hits: Hits, id: str) -> int:
-    (doc,) = hits.statistics.numbers([id])
-    if doc < 0:
+    if not (docs := held(hits.statistics, [id]).get(id)):
         raise UsageError(f"no document has the id {id!r:.60}")
-    if doc not in hits.docs:
+    if not (is_own := np.isin(hits.docs, docs)).any():
         raise UsageError(f"the document {id!r:.60} is not among the {len(hits):,} hits of this query")
-    return int(np.argmax(hits.docs == doc))
+    return int(is_own.argmax())
 
 
 def _plain(value: Any) -> Any:

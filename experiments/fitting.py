@@ -1,7 +1,7 @@
 """Weights that maximise nDCG@10, by gradient ascent on a smooth version of it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,9 @@ from axiomsearch.axioms.combinators import Sum
 from axiomsearch.engine import Hits
 from axiomsearch.engine.arrays import F64, I64, Bool
 
-MEASURE, _CUTOFF = "nDCG@10", 10
+from .passages import by_document
+
+MEASURE, CUTOFF = "nDCG@10", 10
 PINNED = ANCHOR(), EXACT_TITLE()  # their weights are set, not fitted
 
 _TEMPERATURE = 0.04  # scores this far apart are about to swap
@@ -65,7 +67,7 @@ class Sample:
         """How much each axiom varies among a topic's best hits, as a multiple of what the anchor does."""
         grades, present = self.grades[:, :_BEST_HITS], self.present[:, :_BEST_HITS, None]
         counts = np.maximum(present.sum(axis=1, keepdims=True), 1)
-        deviations = (grades - grades.sum(axis=1, keepdims=True) / counts) * present
+        deviations = (grades - (grades * present).sum(axis=1, keepdims=True) / counts) * present
         spreads: F64 = np.sqrt((deviations**2 / counts).sum(axis=1)).mean(axis=0)
         return spreads / _USUAL_SPREAD + 1e-3
 
@@ -76,12 +78,16 @@ class Judged(NamedTuple):
 
     @classmethod
     def of(cls, sample: Sample, judgments: Sequence[Mapping[str, int]]) -> "Judged":
-        gains = np.zeros(sample.present.shape)
+        """Where documents are judged, each is fitted at its best passage, and its others are absent."""
+        gains, present = np.zeros(sample.present.shape), np.zeros_like(sample.present)
         for row, (hits, judged) in enumerate(zip(sample.hits, judgments, strict=True)):
-            best = np.array(sorted(judged.values(), reverse=True)[:_CUTOFF]).clip(0)
+            best = np.array(sorted(judged.values(), reverse=True)[:CUTOFF]).clip(0)
             ideal = best @ (1 / np.log2(2 + np.arange(len(best))))
-            gains[row, : len(hits)] = [max(judged.get(id, 0), 0) / (ideal or 1) for id in hits.ids]
-        return cls(sample, gains)
+            counted = by_document(hits, judged)
+            places = np.flatnonzero(np.isin(hits.docs, counted.docs))
+            present[row, places] = True
+            gains[row, places] = [max(judged.get(id, 0), 0) / (ideal or 1) for id in counted.ids]
+        return cls(replace(sample, present=present), gains)
 
     def part(self, rows: I64, columns: I64 | slice = _ALL) -> "Judged":
         return Judged(self.sample.part(rows, columns), self.gains[rows])
@@ -94,7 +100,7 @@ def smooth_ndcg(scores: F64, present: Bool, gains: F64) -> tuple[float, F64]:
     topics, places = np.nonzero(gains)
     ahead = expit((scores[topics] - scores[topics, places, None]) / _TEMPERATURE) * present[topics]
     ranks = ahead.sum(axis=1) + 0.5  # a hit is half ahead of itself
-    shown, logs = expit((_CUTOFF + 1 - ranks) / 3), np.log(1 + ranks)
+    shown, logs = expit((CUTOFF + 1 - ranks) / 3), np.log(1 + ranks)
     values = gains[topics, places] * shown * np.log(2) / logs / len(scores)
     slopes = -values * ((1 - shown) / 3 + 1 / (logs * (1 + ranks))) / _TEMPERATURE
     pulls, gradient = slopes[:, None] * ahead * (1 - ahead), np.zeros(scores.shape)
@@ -104,17 +110,21 @@ def smooth_ndcg(scores: F64, present: Bool, gains: F64) -> tuple[float, F64]:
     return float(values.sum()), gradient
 
 
-def _relative_gain(data: Judged, spreads: F64) -> Objective:
-    """Scores are scaled back as the weights grow, or merely making the ranks less soft would pay."""
+def _relative_gain(data: Judged, spreads: F64, signs: F64) -> Objective:
+    """Of the parts of the weights, none of them negative, which `signs` adds up.
+
+    Scores are scaled back as the weights grow, or merely making the ranks less soft would pay.
+    """
     sample, gains = data
     base = smooth_ndcg(sample.scores(np.zeros(len(spreads))), sample.present, gains)[0] or 1.0
+    sizes = spreads @ np.abs(signs) / 2
 
-    def objective(weights: F64) -> tuple[float, F64]:
-        scale = 1 + np.abs(weights) @ spreads / 2
-        scores = sample.scores(weights) / scale
+    def objective(parts: F64) -> tuple[float, F64]:
+        scale = 1 + parts @ sizes
+        scores = sample.scores(signs @ parts) / scale
         value, slopes = smooth_ndcg(scores, sample.present, gains)
-        growth = (slopes * scores).sum() * np.copysign(spreads, weights) / 2
-        return value / base - 1, (np.tensordot(slopes, sample.grades) - growth) / scale / base
+        growth = (slopes * scores).sum() * sizes
+        return value / base - 1, (np.tensordot(slopes, sample.grades) @ signs - growth) / scale / base
 
     return objective
 
@@ -125,16 +135,19 @@ def fit(collections: Sequence[Judged], start: F64, stiffness: float, *, cautious
     A cautious fit is for collections yet unseen: no weight is negative, and any loss is expensive.
     """
     spreads = np.mean([data.sample.spreads() for data in collections], axis=0)
-    objectives = [_relative_gain(data, spreads) for data in collections]
+    # A weight is a positive part minus a negative one. Its size has a kink at 0, where a line search stalls.
+    signs = np.hstack([sign * np.eye(len(start)) for sign in ((1,) if cautious else (1, -1))])
+    units = spreads @ np.abs(signs)
+    objectives = [_relative_gain(data, spreads, signs) for data in collections]
 
     def cost(scaled: F64) -> tuple[float, F64]:
-        gains, slopes = map(np.array, zip(*(each(scaled / spreads) for each in objectives), strict=True))
+        gains, slopes = map(np.array, zip(*(each(scaled / units) for each in objectives), strict=True))
         risks = cautious * np.exp(np.minimum(-gains / _TOLERATED_LOSS, 50))
-        away = scaled - start * spreads
+        away = signs @ scaled - start * spreads
         value = stiffness * away @ away - (gains - _TOLERATED_LOSS * risks).mean()
-        return value, 2 * stiffness * away - (1 + risks) @ slopes / len(gains) / spreads
+        return value, 2 * stiffness * away @ signs - (1 + risks) @ slopes / len(gains) / units
 
-    return rounded(minimum(cost, start * spreads, 0 if cautious else None) / spreads)
+    return rounded(signs @ minimum(cost, (start * spreads @ signs).clip(0), 0) / spreads)
 
 
 def minimum(cost: Objective, start: F64, least: float | None = None) -> F64:

@@ -12,6 +12,8 @@ from axiomsearch.engine.errors import UsageError
 from axiomsearch.engine.search.searcher import check_count
 from axiomsearch.engine.specs import check_range
 
+from .given import Ordered, aligned, as_run
+from .passages import DocumentHits
 from .runs import Run, ranked
 
 RRF_K = 60
@@ -33,16 +35,20 @@ def fuse(
     method: str = "rrf",
     weights: Sequence[float] | None = None,
     k: int | None = None,
-    rrf_k: float = RRF_K,
+    rrf_k: float | None = None,
 ) -> Run:
     """The best `k` documents of every topic that any run has. Ties keep the order of the earlier run."""
     factors, fused = _checked(len(runs), method, weights, k, rrf_k), Run()
     for number, run in enumerate(runs, 1):
         if method != "rrf" and isinstance(run, Run) and not run.has_scores:
             raise UsageError(f"run {number} has ranks but no scores, so only rrf can fuse it")
-    for topic in dict.fromkeys(topic for run in runs for topic in run):
-        totals = _totals([ranked(run.get(topic, {})) for run in runs], method, factors, rrf_k)
-        fused[topic] = {id: totals[id] for id in ranked(totals)[0][:k]}
+    given, topics = [], dict[str, None]()
+    for run in runs:
+        given.append(aligned(as_run(run), topics))
+        topics |= dict.fromkeys(given[-1])
+    for topic in topics:
+        totals = _totals([ranked(run.get(topic, {})) for run in given], method, factors, rrf_k)
+        fused[topic] = Ordered((id, totals[id]) for id in ranked(Ordered(totals))[0][:k])
     return fused
 
 
@@ -51,12 +57,14 @@ def fuse_hits(
     method: str = "rrf",
     weights: Sequence[float] | None = None,
     k: int | None = None,
-    rrf_k: float = RRF_K,
+    rrf_k: float | None = None,
 ) -> Hits:
     """The same for searches of one index. The result has the query of the first."""
     factors = _checked(len(lists), method, weights, k, rrf_k)
     if any(hits.statistics is not lists[0].statistics for hits in lists):
         raise UsageError("these hits come from different indexes or commits; `fuse` joins those by id")
+    if any(isinstance(hits, DocumentHits) for hits in lists):
+        raise UsageError("these hits stand for documents by their best passages; `fuse` joins those by id")
     totals = _totals([(hits.docs.tolist(), hits.scores) for hits in lists], method, factors, rrf_k)
     docs, scores = np.array(list(totals), np.int64), np.array(list(totals.values()), np.float64)
     best = np.lexsort((docs, -scores))[:k]
@@ -64,7 +72,7 @@ def fuse_hits(
 
 
 def _checked(
-    count: int, method: str, weights: Sequence[float] | None, k: int | None, rrf_k: float
+    count: int, method: str, weights: Sequence[float] | None, k: int | None, rrf_k: float | None
 ) -> list[float]:
     """The weight of each ranking."""
     if not count:
@@ -76,15 +84,19 @@ def _checked(
         raise UsageError(f"give one weight for each of the {count} runs, not {len(factors)}")
     for factor in factors:
         check_range("a weight", factor)
-    check_range("rrf_k", rrf_k)
+    if rrf_k is not None:
+        check_range("rrf_k", rrf_k)
+        if method != "rrf":
+            raise UsageError(f"rrf_k is for the method rrf, not {method}")
     if k is not None:
         check_count("k", k, 0)
     return factors
 
 
 def _totals(
-    rankings: Sequence[tuple[list[Key], Scores]], method: str, weights: list[float], rrf_k: float
+    rankings: Sequence[tuple[list[Key], Scores]], method: str, weights: list[float], rrf_k: float | None
 ) -> dict[Key, float]:
+    rrf_k = RRF_K if rrf_k is None else rrf_k
     totals: dict[Key, float] = {}
     for (keys, scores), weight in zip(rankings, weights, strict=True):
         if keys:

@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from axiomsearch.axioms import DEFAULT_AXIOMS, DEFAULT_DEPTH, MAX_DEPTH, Axiom, feature_matrix
-from axiomsearch.axioms.features import has_scores
+from axiomsearch.axioms.features import has_scores, require_hits
 from axiomsearch.axioms.parameters import whole_number
 from axiomsearch.engine import Hits
 from axiomsearch.engine.arrays import F64
 from axiomsearch.engine.errors import InputError
 
 from .fitting import minimum, rounded, weighted_sum
+from .given import by_id
 from .learning import candidates, weights_in
+from .matching import without_selves
 from .significance import Difference, k_folds, paired
 
 _PAIRS_TO_FIT = 200_000
@@ -47,10 +49,13 @@ def imitate(
     depth: int = DEFAULT_DEPTH,
     folds: int = 5,
     seed: int = 0,
+    drop_self: bool | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Imitation:
     """Fit the weights of the graded axioms, and of `extra` ones, to the order of these rankings."""
     axioms, depth = candidates(extra), whole_number("depth", depth, 2, MAX_DEPTH)
+    given = {id: require_hits(hits) for id, hits in by_id(rankings, "the hits of each topic").items()}
+    rankings = without_selves(given, None, drop_self)
     lists = [hits[:depth] for hits in rankings.values() if len(set(_merits(hits[:depth]))) > 1]
     if len(lists) < whole_number("folds", folds, 2, 2**31):
         raise InputError(f"{folds} folds need {folds} topics in which the run orders hits, not {len(lists)}")

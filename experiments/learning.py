@@ -20,13 +20,17 @@ from axiomsearch.axioms.graded import as_graded
 from axiomsearch.axioms.parameters import whole_number
 from axiomsearch.engine import Hits, Scorer, Searchable
 from axiomsearch.engine.arrays import F64
-from axiomsearch.engine.errors import InputError
+from axiomsearch.engine.errors import InputError, UsageError
 
 from .evaluation import Evaluator, judged_topics, unmatched
-from .fitting import MEASURE, PINNED, Judged, Sample, anchored_sum, fit
+from .fitting import CUTOFF, MEASURE, PINNED, Judged, Sample, anchored_sum, fit
+from .given import aligned, as_qrels, by_id
+from .matching import examples
+from .passages import by_document, parents
 from .qrels import Qrels
 from .ranker import Ranker, as_ranker
 from .runs import escape_id
+from .selves import own_documents, own_notices, without_own
 from .significance import Difference, k_folds, paired
 
 _STIFFNESS = 0.2  # over the number of topics: few of them cannot move the weights far
@@ -85,15 +89,13 @@ def weights_in(combined: Axiom, axioms: Sequence[GradedRule]) -> F64:
 
 
 def first_stage(
-    index: Searchable,
-    topics: Mapping[str, str],
-    scorer: Ranker | Scorer | str | None,
-    depth: int,
-    drop_self: bool,
+    index: Searchable, topics: Mapping[str, str], qrels: Qrels, ranker: Ranker, depth: int
 ) -> dict[str, Hits]:
-    ranker = as_ranker(scorer)
-    ranker = replace(ranker, depth=0, drop_self=drop_self or ranker.drop_self)
-    return dict(ranker.run(index, topics, whole_number("depth", depth, 1, MAX_DEPTH)))
+    """The hits that re-ranking would see. They are passages, even where documents are judged."""
+    own = own_documents(index.statistics, topics, qrels, ranker.drop_self)
+    fetched = whole_number("depth", depth, 1, MAX_DEPTH) + max(map(len, own.values()), default=0)
+    found = replace(ranker, drop_self=False, by_document=False).run(index, topics, fetched)
+    return {id: without_own(hits, own.get(id))[:depth] for id, hits in found}
 
 
 def cross_validated(data: Judged, start: F64, folds: int = 5, seed: int = 0) -> list[Hits]:
@@ -115,25 +117,38 @@ def learn(
     depth: int = DEFAULT_DEPTH,
     folds: int = 5,
     seed: int = 0,
-    drop_self: bool = False,
+    drop_self: bool | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Learning:
     """Fit the weights of the graded axioms, and of `extra` ones, starting from the built-in weights."""
+    ranker = as_ranker(scorer, drop_self)
+    if ranker.reranked:
+        raise UsageError("learn takes a first stage that does not re-rank; give axioms as extra=, and depth=")
     asked, judged, notices = judged_topics(topics, qrels, index.statistics)
     k_folds(len(asked), folds, seed)  # refuses bad arguments before the work
     axioms, evaluator = free_axioms(extra), Evaluator(judged, MEASURE)
-    rankings = list(first_stage(index, asked, scorer, depth, drop_self).values())
+    rankings = list(first_stage(index, asked, judged, ranker, depth).values())
+    # The re-ranked hits may be of too few documents for the measure. The rest follow as they were.
+    plain = dict(ranker.run(index, asked, CUTOFF, qrels=judged))
+
+    def measured(reranked: list[Hits]) -> F64:
+        lists = {
+            id: list(dict.fromkeys(by_document(hits, judged[id]).ids + plain[id].ids))
+            for id, hits in zip(asked, reranked, strict=True)
+        }
+        return evaluator.as_given(lists)[MEASURE]
+
     data = Judged.of(Sample.of(rankings, axioms, progress), list(judged.values()))
     if not data.gains.any():
         raise InputError(f"no topic has a relevant document among its first {depth} hits: nothing to learn")
     start = weights_in(DEFAULT_AXIOMS, axioms)
-    held_out, *others = (
-        evaluator(dict(zip(asked, each, strict=True)))[MEASURE]
-        for each in (cross_validated(data, start, folds, seed), rankings, data.sample.ranked(start))
+    held_out, *others = map(
+        measured, (cross_validated(data, start, folds, seed), rankings, data.sample.ranked(start))
     )
     first, built_in = (Rival(float(values.mean()), paired(values, [held_out])[0]) for values in others)
     fitted = anchored_sum(fit([data], start, _STIFFNESS / len(asked)), axioms)
     matched = {id for id, hits in zip(asked, rankings, strict=True) if hits}
+    notices += own_notices(index.statistics, asked, judged, ranker.drop_self)
     notices += unmatched(asked, matched, "topics have no hits and count as zero")
     learning = Learning(fitted, fitted, float(held_out.mean()), first, built_in, len(asked), notices)
     return learning if learning.is_better else replace(learning, axioms=DEFAULT_AXIOMS)
@@ -147,11 +162,21 @@ def write_features(
 ) -> None:
     """A line for each hit in SVMlight's form: `grade qid:N 1:value 2:value ... # topic document`.
 
-    Topics are numbered from 1, since readers take only numbers. An unjudged hit has grade 0.
+    Topics are numbered from 1, since readers take only numbers. An unjudged hit has grade 0, and a passage
+    that is not judged itself has its document's grade.
     """
+    rankings = by_id(rankings, "the hits of each topic")
+    grades = {} if qrels is None else aligned(as_qrels(qrels), rankings)
+    if qrels is not None and rankings and grades.keys().isdisjoint(rankings):
+        raise InputError(
+            f"the judged topics ({examples(grades)}) are not those ranked ({examples(rankings)})"
+        )
+    columns = None if axioms is None else [axioms] if isinstance(axioms, Axiom | str) else list(axioms)
     for number, (topic, hits) in enumerate(rankings.items(), 1):
-        judged = (qrels or {}).get(topic, {})
-        for id, row in zip(hits.ids, feature_matrix(hits, axioms).tolist(), strict=True):
+        rows, judged = feature_matrix(hits, columns).tolist(), grades.get(topic, {})
+        owners = parents(hits.statistics, hits.docs)
+        for rank, (id, row) in enumerate(zip(hits.ids, rows, strict=True)):
+            grade = max(judged.get(id, judged.get(owners.get(rank, id), 0)), 0)
             cells = " ".join(f"{column}:{value:.9g}" for column, value in enumerate(row, 1))
-            line = f"{max(judged.get(id, 0), 0)} qid:{number} {cells} # {escape_id(topic)} {escape_id(id)}\n"
+            line = f"{grade} qid:{number} {cells} # {escape_id(topic)} {escape_id(id)}\n"
             file.write(line.encode())

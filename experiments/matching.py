@@ -1,13 +1,18 @@
 """The run of any system, as hits in our collection."""
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from axiomsearch.engine import Hits, Searchable, Statistics
+from axiomsearch.engine import Hits, Query, Searchable, Statistics
 from axiomsearch.engine.errors import InputError
 
-from .runs import Run
+from .given import aligned, as_run, as_topics
+from .passages import DocumentHits, best_passages, by_document, passages
+from .runs import Run, ranked
+from .selves import Judged, own_documents, without_own
 
 
 class Rankings(dict[str, Hits]):
@@ -32,29 +37,58 @@ def examples(ids: Collection[str]) -> str:
     return ", ".join([f"{id!r:.60}" for id in list(ids)[:3]] + ["..."] * (len(ids) > 3))
 
 
+def as_hits(
+    statistics: Statistics, query: Query | str, ids: list[str], scores: NDArray[np.floating[Any]]
+) -> Hits:
+    """These documents in this order. One that the collection lacks has the number -1."""
+    docs = statistics.numbers(ids)
+    cut = passages(statistics, (ids[rank] for rank in np.flatnonzero(docs < 0)))
+    if not cut:
+        return Hits(statistics, query, docs, scores)
+    best = best_passages(statistics, query, cut)
+    docs = np.array([best.get(id, doc) for id, doc in zip(ids, docs.tolist(), strict=True)], np.int64)
+    return DocumentHits(Hits(statistics, query, docs, scores), ids)
+
+
+def without_selves(
+    rankings: Mapping[str, Hits], qrels: Judged | None, drop_self: bool | None
+) -> dict[str, Hits]:
+    """Each topic's hits without its own document, as in `Ranker`."""
+    own = {}
+    for statistics in {hits.statistics for hits in rankings.values()}:
+        topics = {id: hits.given_query for id, hits in rankings.items() if hits.statistics is statistics}
+        own.update(own_documents(statistics, topics, qrels, drop_self))
+    return {topic: without_own(hits, own.get(topic)) for topic, hits in rankings.items()}
+
+
+def as_judged(rankings: Mapping[str, Hits], qrels: Judged | None, drop_self: bool | None) -> dict[str, Hits]:
+    """The hits that count: none of a topic's own document, and documents where those are judged."""
+    kept = without_selves(rankings, qrels, drop_self)
+    return kept if qrels is None else {id: by_document(hits, qrels.get(id, ())) for id, hits in kept.items()}
+
+
 def match_run(
     index: Searchable | Statistics,
     topics: Mapping[str, str],
     run: Mapping[str, Mapping[str, float]],
     skip_missing: bool = False,
 ) -> Rankings:
-    """Each topic's documents as hits, by falling score. Equal scores keep their order.
+    """Each topic's documents as hits, in trec_eval's order. One that was cut up is read at its best passage.
 
     A topic without a query or a document that is not indexed is an error, unless `skip_missing`.
     """
     statistics = index.statistics if isinstance(index, Searchable) else index
     has_scores = not isinstance(run, Run) or run.has_scores
     rankings = Rankings()
-    for topic, ranking in run.items():
+    topics = as_topics(topics)
+    for topic, ranking in aligned(as_run(run), topics).items():
         if topic not in topics:
             rankings.missing_topics.append(topic)
             continue
-        ids, scores = list(map(str, ranking)), np.array(list(ranking.values()), np.float64)
-        docs, order = statistics.numbers(ids), np.argsort(-scores, kind="stable")
-        rankings.missing_documents += [(topic, ids[rank]) for rank in np.flatnonzero(docs < 0)]
-        kept = order[docs[order] >= 0]
-        shown = scores[kept] if has_scores else np.full(len(kept), np.nan)
-        rankings[topic] = Hits(statistics, topics[topic], docs[kept], shown)
+        ids, scores = ranked(ranking)
+        hits = as_hits(statistics, topics[topic], ids, scores if has_scores else np.full(len(ids), np.nan))
+        rankings.missing_documents += [(topic, ids[rank]) for rank in np.flatnonzero(hits.docs < 0)]
+        rankings[topic] = hits.take(np.flatnonzero(hits.docs >= 0))
     if problems := ", and ".join(rankings.problems()):
         if not any(rankings.values()):
             raise InputError(f"nothing in the run matches: {problems}")

@@ -1,13 +1,14 @@
 """Files of relevance judgments."""
 
 import os
+import re
 from pathlib import Path
 
 from axiomsearch.engine.errors import InputError, UsageError
 from axiomsearch.engine.sources import place
 from axiomsearch.engine.sources.records import unpadded
 
-from .columns import TOPIC_HEADINGS, Row, heading, read_rows, whole
+from .columns import DOCUMENT_HEADINGS, GRADE_HEADINGS, TOPIC_HEADINGS, Row, named_columns, read_rows, whole
 from .runs import unescape_id
 
 Qrels = dict[str, dict[str, int]]  # topic, document, grade: the higher, the more relevant
@@ -15,11 +16,8 @@ Qrels = dict[str, dict[str, int]]  # topic, document, grade: the higher, the mor
 GRADES = ("plain", "cranfield")
 
 _CRANFIELD_GRADES = {1: 4, 2: 3, 3: 2, 4: 1, 5: 0, -1: 0}
-_HEADINGS = (
-    TOPIC_HEADINGS,
-    ("corpusid", "docid", "docno", "doc", "document", "documentid", "pid"),
-    ("score", "relevance", "rel", "label", "grade", "judgment"),
-)
+_HEADINGS = TOPIC_HEADINGS, DOCUMENT_HEADINGS, GRADE_HEADINGS
+_LEVEL = re.compile(r"^L(?=[0-9]$)")  # NTCIR writes the grade 2 as L2
 _EXPECTED = "'topic 0 document grade' or 'topic document grade'"
 
 Judgment = tuple[int, str, str, int]  # line, topic, document, grade
@@ -35,22 +33,17 @@ def read_qrels(path: str | os.PathLike[str], grades: str | None = None) -> Qrels
         raise UsageError(f"grades must be 'plain' or 'cranfield', not {grades!r:.40}")
     path = Path(path)
     rows = list(read_rows(path, (3, 4), _EXPECTED))
-    columns = _named_columns(rows[0][1]) if rows else None
+    columns = named_columns(rows[0][1], _HEADINGS) if rows else None
     if columns:
         rows = [row for row in rows if row[1] != rows[0][1]]  # joined files repeat their header
     if not rows:
         raise InputError(f"{path}: holds no judgments")
+    if grades == "cranfield" and not columns and _is_smart(rows):
+        raise InputError(f"{path}: lists relevant documents without grades, so it has no Cranfield codes")
     judgments = _judgments(rows, columns, path)
-    if grades is None and not columns:
+    if grades is None and not columns and not _LEVEL.match(rows[0][1][-1]):
         _refuse_codes({grade for *_, grade in judgments}, len(rows[0][1]), path)
     return _by_topic(judgments, grades == "cranfield", path)
-
-
-def _named_columns(cells: list[str]) -> list[int] | None:
-    """Where a header puts the topic, the document and the grade."""
-    names = [heading(cell) for cell in cells]
-    columns = [next((names.index(name) for name in known if name in names), -1) for known in _HEADINGS]
-    return None if -1 in columns else columns
 
 
 def _judgments(rows: list[Row], columns: list[int] | None, path: Path) -> list[Judgment]:
@@ -62,7 +55,7 @@ def _judgments(rows: list[Row], columns: list[int] | None, path: Path) -> list[J
             line,
             unescape_id(cells[topic]),
             unescape_id(cells[document]),
-            whole(cells[grade], "grade", path, line),
+            whole(_LEVEL.sub("", cells[grade]), "grade", path, line),
         )
         for line, cells in rows
     ]

@@ -2,11 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from copy import copy, deepcopy
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from axiomsearch.engine import Hits, Searchable
+from axiomsearch.engine.errors import UsageError
 from axiomsearch.engine.scoring import as_scorer
+from axiomsearch.engine.search.searcher import check_count
 
 if TYPE_CHECKING:
     from axiomsearch.axioms import Axiom
@@ -14,20 +17,48 @@ if TYPE_CHECKING:
     from axiomsearch.engine.feedback import Feedback
     from axiomsearch.engine.filters import Where
 
+    from .selves import Judged
+
 _HITS_IN_A_BATCH = 500_000  # bounds the memory that a run takes
 _TOPICS_IN_A_BATCH = 2000
+_DEEPER = 4  # how many times more hits are fetched when too few of them count
 
 
 @dataclass(frozen=True)
 class Ranker:
     scorer: "Scorer | str | None" = None
-    depth: int = 0  # how many hits are re-ranked
-    axioms: "Axiom | None" = None  # None: the built-in ones
+    depth: int | None = None  # how many hits are re-ranked; by default 100 if there are axioms, else none
+    axioms: "Axiom | str | None" = None  # None: the built-in ones
     feedback: "Feedback | str | None" = None
-    drop_self: bool = False  # drop the hit whose id is the topic's, where queries are documents
+    # Drop the hit whose id is the topic's. By default, only if it has the topic's text and is not judged.
+    drop_self: bool | None = None
     axioms_name: str | None = None  # shown in place of the axioms, such as the file that they came from
     where: "Where | None" = None
     syntax: bool = False
+    by_document: bool = False  # a run lists each document once, in the place of its best passage
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "where", deepcopy(self.where))
+        if self.axioms_name is not None and self.axioms is None:
+            raise UsageError("axioms_name needs axioms")
+        if self.depth is not None:
+            check_count("depth", self.depth, 0)
+        if self.reranked:
+            from axiomsearch.axioms import MAX_DEPTH, parse_axioms
+            from axiomsearch.axioms.parameters import whole_number
+
+            whole_number("depth", self.reranked, 1, MAX_DEPTH)
+            if isinstance(self.axioms, str):
+                object.__setattr__(self, "axioms", parse_axioms(self.axioms))
+
+    @property
+    def reranked(self) -> int:
+        """How many hits are re-ranked."""
+        if self.depth is not None or self.axioms is None:
+            return self.depth or 0
+        from axiomsearch.axioms import DEFAULT_DEPTH
+
+        return DEFAULT_DEPTH
 
     def scorer_for(self, index: Searchable) -> "Scorer":
         return index.default_scorer if self.scorer is None else as_scorer(self.scorer)
@@ -36,11 +67,11 @@ class Ranker:
         """Such as `bm25 + rm3 + rerank`. A spec stays as it was typed."""
         stages = [index.default_scorer if self.scorer is None else self.scorer, self.feedback]
         names = [str(stage) for stage in stages if stage is not None]
-        if self.depth:
+        if self.reranked:
             from axiomsearch.axioms import DEFAULT_DEPTH
 
             details = [] if self.axioms is None else [self.axioms_name or str(self.axioms)]
-            details += [] if self.depth == DEFAULT_DEPTH else [f"depth={self.depth}"]
+            details += [] if self.reranked == DEFAULT_DEPTH else [f"depth={self.reranked}"]
             names.append(f"rerank({', '.join(details)})" if details else "rerank")
         return " + ".join(names)
 
@@ -66,40 +97,73 @@ class Ranker:
         )
 
     def reorder(self, hits: Hits) -> Hits:
-        if not self.depth:
+        if not self.reranked:
             return hits
         from axiomsearch.axioms import rerank  # a plain search does not pay for this import
 
-        return rerank(hits, self.axioms, depth=self.depth)
+        return rerank(hits, self.axioms, depth=self.reranked)
 
     def candidates(self, k: int) -> int:
         """How many hits the scorer must supply for a final list of k."""
-        return max(k, self.depth)
+        return max(k, self.reranked)
 
     def run(
-        self, index: Searchable, topics: Mapping[str, str], k: int = 1000, threads: int = 1
+        self,
+        index: Searchable,
+        topics: Mapping[str, str],
+        k: int = 1000,
+        threads: int = 1,
+        *,
+        qrels: "Judged | None" = None,
     ) -> Iterator[tuple[str, Hits]]:
-        """Each topic's id and its best k hits. Topics are searched a batch at a time."""
+        """Each topic's id and its best k hits. Topics are searched a batch at a time.
+
+        With `qrels`, the hits are documents or passages, whichever are judged.
+        """
+        from .given import aligned, as_qrels, as_topics
+
+        topics = as_topics(topics)
+        qrels = None if qrels is None else aligned(as_qrels(qrels), topics)
+        check_count("k", k, 0)
         if isinstance(index, Spread):
-            yield from index.spread(self, topics, k, threads)
-            return
-        ids, fetched = list(topics), self.candidates(k) + self.drop_self
-        size = min(_TOPICS_IN_A_BATCH, 1 + _HITS_IN_A_BATCH // max(fetched, 1))
+            return index.spread(self, topics, k, threads, qrels)
+        # A copy stays at one commit, however long the caller takes.
+        return self._batches(copy(index), topics, k, threads, qrels)
+
+    def _batches(
+        self, index: Searchable, topics: dict[str, str], k: int, threads: int, qrels: "Judged | None"
+    ) -> Iterator[tuple[str, Hits]]:
+        from .passages import by_document
+        from .selves import own_documents, without_own
+
+        ids, wanted = list(topics), self.candidates(k)
+        size = min(_TOPICS_IN_A_BATCH, 1 + _HITS_IN_A_BATCH // max(wanted, 1))
         for start in range(0, len(ids), size):
-            batch = ids[start : start + size]
-            queries = [topics[id] for id in batch]
-            found = index.search_many(
-                queries,
-                fetched,
-                self.scorer,
-                threads=threads,
-                where=self.where,
-                syntax=self.syntax,
-                feedback=self.feedback,
-            )
-            for id, hits in zip(batch, found, strict=True):
-                ranked = self.reorder(hits.without(id) if self.drop_self else hits)
+            batch = {id: topics[id] for id in ids[start : start + size]}
+            own = own_documents(index.statistics, batch, qrels, self.drop_self)
+            first = wanted + max(map(len, own.values()), default=0)
+            for id, hits in zip(batch, self._search(index, batch.values(), first, threads), strict=True):
+                fetched = first
+                while True:
+                    ranked = self.reorder(without_own(hits, own.get(id)))
+                    if qrels is not None or self.by_document:
+                        ranked = by_document(ranked, (qrels or {}).get(id, ()))
+                    if len(ranked) >= k or len(hits) < fetched:
+                        break
+                    fetched *= _DEEPER
+                    (hits,) = self._search(index, [batch[id]], fetched, 1)
                 yield id, ranked[:k] if len(ranked) > k else ranked
+
+    def _search(self, index: Searchable, queries: Iterable[str], k: int, threads: int) -> list[Hits]:
+        return index.search_many(
+            list(queries),
+            k,
+            self.scorer,
+            threads=threads,
+            where=self.where,
+            syntax=self.syntax,
+            feedback=self.feedback,
+        )
 
 
 class Spread(Searchable, ABC):
@@ -107,10 +171,16 @@ class Spread(Searchable, ABC):
 
     @abstractmethod
     def spread(
-        self, ranker: Ranker, topics: Mapping[str, str], k: int, threads: int
+        self, ranker: Ranker, topics: Mapping[str, str], k: int, threads: int, qrels: "Judged | None"
     ) -> Iterator[tuple[str, Hits]]:
         """What `ranker.run` would yield."""
 
 
-def as_ranker(ranker: "Ranker | Scorer | str | None") -> Ranker:
-    return ranker if isinstance(ranker, Ranker) else Ranker(ranker)
+def as_ranker(ranker: "Ranker | Scorer | str | None", drop_self: bool | None = None) -> Ranker:
+    """A `drop_self` that is given holds for the ranker, which must not say otherwise."""
+    ranker = ranker if isinstance(ranker, Ranker) else Ranker(ranker)
+    if drop_self is None:
+        return ranker
+    if ranker.drop_self not in (None, drop_self):
+        raise UsageError(f"drop_self is {drop_self}, but {ranker.drop_self} in a ranker")
+    return replace(ranker, drop_self=drop_self)

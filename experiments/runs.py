@@ -12,10 +12,11 @@ import orjson
 from numpy.typing import NDArray
 
 from axiomsearch.engine import Hits
-from axiomsearch.engine.errors import InputError
+from axiomsearch.engine.errors import InputError, UsageError
 from axiomsearch.engine.sources import place
 
-from .columns import TOPIC_HEADINGS, heading, number, read_rows, whole
+from .columns import DOCUMENT_HEADINGS, TOPIC_HEADINGS, heading, named_columns, number, read_rows, whole
+from .given import Ordered, as_run
 
 # Percent-encoding would alter the ids that are URLs, which must keep matching their judgments.
 _UNSAFE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\\(?=u[0-9a-f]{4})")
@@ -71,19 +72,33 @@ def _rank_columns(bits: int) -> list[str]:
     return list(map(str, range(1, 1 << bits)))
 
 
-def ranked(ranking: Hits | Mapping[str, float]) -> tuple[list[str], NDArray[np.floating[Any]]]:
-    """Ids and scores, best first. Equal scores keep their order."""
+def ranked(ranking: Hits | Mapping[str, float] | list[str]) -> tuple[list[str], NDArray[np.floating[Any]]]:
+    """Ids and scores, best first. Our own rankings and lists keep their order.
+
+    Other scores are ordered as trec_eval does: in single precision, and equal ones by falling id.
+    """
     if isinstance(ranking, Hits):
         return ranking.ids, ranking.scores
-    ids = sorted(ranking, key=ranking.__getitem__, reverse=True)
-    return ids, np.array([ranking[id] for id in ids], np.float64)
+    if isinstance(ranking, list):
+        return ranking, np.full(len(ranking), np.nan)
+    is_ours = isinstance(ranking, Ordered)
+    ids = list(ranking) if is_ours else sorted(ranking, reverse=True)
+    try:
+        scores = np.array([ranking[id] for id in ids], np.float64).reshape(len(ids))
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"a ranking's scores must be numbers: {error}") from None
+    if not (np.abs(scores) < 1e38).all():
+        raise UsageError("a ranking's scores must be finite numbers below 1e38")
+    order = np.argsort(-scores.astype(np.float64 if is_ours else np.float32), kind="stable")
+    return [ids[row] for row in order.tolist()], scores[order]
 
 
 def write_run(
     file: IO[bytes], rankings: Iterable[tuple[str, Hits | Mapping[str, float]]], tag: str = "axiomsearch"
 ) -> None:
     """Write each topic's hits, or its ids and scores, as they arrive, in UTF-8."""
-    for topic, hits in rankings:
+    is_whole = hasattr(rankings, "items")
+    for topic, hits in as_run(rankings).items() if is_whole else _each(rankings):
         if not hits:
             continue
         ids, scores = ranked(hits)
@@ -91,6 +106,10 @@ def write_run(
         before, after = f"{escape_id(topic)} Q0 ", f" {escape_id(tag)}\n"
         middles = map(" ".join, zip(_escaped(ids), ranks, _score_columns(scores), strict=False))
         file.write(f"{before}{(after + before).join(middles)}{after}".encode())
+
+
+def _each(rankings: Iterable[tuple[str, Any]]) -> Iterable[tuple[str, Any]]:
+    return (pair for given in rankings for pair in as_run([given]).items())
 
 
 class Run(dict[str, dict[str, float]]):
@@ -102,25 +121,38 @@ class Run(dict[str, dict[str, float]]):
 def read_run(path: str | os.PathLike[str]) -> Run:
     """A TREC run, or one in MS MARCO's form: `topic document rank`.
 
-    Scores decide the order, as they do for evaluators. Equal scores are ordered by rank.
+    As for trec_eval, scores alone decide the order, and equal ones go by falling id.
     """
     path, run = Path(path), Run()
-    keys: dict[str, dict[str, tuple[float, int]]] = {}
+    header, columns = None, None
     for line, cells in read_rows(path, (6, 3), _EXPECTED):
-        run.has_scores = len(cells) == 6
-        document, rank_cell = cells[2:4] if run.has_scores else cells[1:]
-        if rank_cell.lower() == "rank" and heading(cells[0]) in TOPIC_HEADINGS:
+        if columns is None:
+            columns, run.has_scores, is_header = _layout(cells)
+            header = cells if is_header else None
+        if cells == header:  # joined files repeat it
             continue
-        rank = whole(rank_cell, "rank", path, line)
-        score = number(cells[4], "score", path, line) if run.has_scores else -float(rank)
-        ranking, id = keys.setdefault(unescape_id(cells[0]), {}), unescape_id(document)
+        topic, document, value = cells[columns[0]], cells[columns[1]], cells[columns[2]]
+        if len(cells) == 6 and not header:
+            whole(cells[3], "rank", path, line)
+        score = number(value, "score", path, line) if run.has_scores else -whole(value, "rank", path, line)
+        ranking, id = run.setdefault(unescape_id(topic), {}), unescape_id(document)
         if id in ranking:
-            raise InputError(f"{place(path, line)}: topic {cells[0]!r:.40} already lists {id!r:.60}")
-        ranking[id] = -score, rank
-    if not keys:
+            raise InputError(f"{place(path, line)}: topic {topic!r:.40} already lists {id!r:.60}")
+        ranking[id] = float(score)
+    if not run:
         raise InputError(f"{path}: holds no results")
-    for topic, ranking in keys.items():
+    for topic, ranking in run.items():
         if not run.has_scores and len(set(ranking.values())) < len(ranking):
             raise InputError(f"{path}: topic {topic!r:.40} repeats a rank; expected {_EXPECTED}")
-        run[topic] = {id: -ranking[id][0] for id in sorted(ranking, key=ranking.__getitem__)}
+        run[topic] = {id: ranking[id] for id in ranked(ranking)[0]}
     return run
+
+
+def _layout(first: list[str]) -> tuple[list[int], bool, bool]:
+    """The columns of topic, document and value, whether that is a score, and whether the row is a header."""
+    for value in "score", "rank":
+        columns = named_columns(first, (TOPIC_HEADINGS, DOCUMENT_HEADINGS, (value,)))
+        if columns and (value == "score" or len(first) == 3):
+            return columns, value == "score", True
+    columns, rank = ([0, 2, 4], first[3]) if len(first) == 6 else ([0, 1, 2], first[2])
+    return columns, len(first) == 6, heading(rank) == "rank" and heading(first[0]) in TOPIC_HEADINGS

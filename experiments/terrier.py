@@ -1,17 +1,20 @@
 """PyTerrier transformers. They need the extra `pyterrier`, and no Java."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
 from axiomsearch.axioms import DEFAULT_DEPTH, Axiom, parse_axioms, rerank
-from axiomsearch.engine import Hits, Scorer, Searchable, Statistics, TextStatistics, open_collection
-from axiomsearch.engine.documents import field_text
-from axiomsearch.engine.errors import InputError
+from axiomsearch.engine import Hits, Query, Scorer, Searchable, Statistics, TextStatistics, open_collection
+from axiomsearch.engine.documents import field_text, field_value, id_text
+from axiomsearch.engine.errors import InputError, UsageError
 
-from .matching import examples
-from .runs import strictly_decreasing
+from .matching import as_hits, examples
+from .ranker import Ranker
+from .runs import ranked, strictly_decreasing
 
 try:
     import pandas as pd
@@ -19,9 +22,16 @@ try:
 except ImportError as error:
     raise ImportError("the PyTerrier transformers need: pip install '.[pyterrier]'") from error
 
+_WEIGHTED = re.compile(r"(.+)\^(-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
+_OPERATOR = re.compile(r"(?<!\S)#(?:combine|syn|band|base64|prefix|fuzzy|uw\d+|ow\d+|1)(?::\S*?)?\(")
+_NO_PIPELINE = "applypipeline:off"  # Terrier's query expansion starts with it
+
 
 class Retriever(pt.Transformer):  # type: ignore[misc]
-    """Queries to their best `k` results. `metadata` names stored fields to add as columns."""
+    """Queries to their best `k` results. `metadata` names stored fields to add as columns.
+
+    `drop_self` and `by_document` are as for `Ranker`.
+    """
 
     def __init__(
         self,
@@ -29,19 +39,40 @@ class Retriever(pt.Transformer):  # type: ignore[misc]
         scorer: Scorer | str | None = None,
         k: int = 1000,
         metadata: Iterable[str] = (),
+        *,
+        drop_self: bool | None = None,
+        by_document: bool = True,
     ) -> None:
         self.index = index if isinstance(index, Searchable) else open_collection(index)
         self.scorer, self.k = scorer, k
-        self.metadata = [metadata] if isinstance(metadata, str) else list(metadata)
+        self.drop_self = drop_self
+        self.by_document = by_document
+        names = [metadata] if isinstance(metadata, str) else metadata
+        self.metadata = [name for name in names if name != "docno"]  # which is always there
+        if taken := {"qid", "query", "score", "rank"}.intersection(self.metadata):
+            raise UsageError(f"metadata cannot replace the column {min(taken)}")
 
     def transform(self, queries: pd.DataFrame) -> pd.DataFrame:
-        pt.validate.query_frame(queries, extra_columns=["query"], context=self)
-        found = self.index.search_many(queries["query"].tolist(), self.k, self.scorer)
+        needed = "query_toks" if "query_toks" in queries else "query"
+        pt.validate.query_frame(queries, extra_columns=[needed], context=self)
+        ranker = Ranker(self.scorer, drop_self=self.drop_self, by_document=self.by_document)
+        topics: Any = [(row["qid"], _query(row)) for row in queries.to_dict("records")]
+        found = [hits for _, hits in ranker.run(self.index, topics, self.k)]
         rows = np.repeat(np.arange(len(found)), np.array([len(hits) for hits in found], np.int64))
         results = _ranked(queries.iloc[rows], found).assign(docno=[id for hits in found for id in hits.ids])
         for name in self.metadata:
-            results[name] = [field_text(document, name) for hits in found for document in hits.documents]
+            results[name] = self._column(name, found)
         return results
+
+    def _column(self, name: str, found: list[Hits]) -> list[Any]:
+        """A searched field as its text, and any other as it is stored."""
+        documents = [document for hits in found for document in hits.documents]
+        if name in self.index.fields:
+            return [field_text(document, name) for document in documents]
+        values = [field_value(document, name) for document in documents]
+        if values and all(value is None for value in values) and not self.index.value_counts(name):
+            raise UsageError(f"no document has a value in the field {name!r:.60}")
+        return values
 
     def __repr__(self) -> str:
         return f"Retriever({self.scorer or 'bm25'})"
@@ -69,29 +100,51 @@ class Reranker(pt.Transformer):  # type: ignore[misc]
         results = results.reset_index(drop=True)
         rows, reranked = [], []
         for _, group in results.groupby("qid", sort=False):
-            keys = ["score", "rank"] if "rank" in group else ["score"]
-            group = group.sort_values(keys, ascending=[key == "rank" for key in keys], kind="stable")
-            hits = self._hits(group)
+            row_of = dict(zip(map(id_text, group["docno"]), group.index, strict=True))
+            if len(row_of) < len(group):
+                raise InputError(
+                    f"the results of the query {group['query'].iloc[0]!r:.60} list a document twice"
+                )
+            ids, scores = ranked(dict(zip(row_of, group["score"], strict=True)))
+            hits = self._hits(results.loc[[row_of[id] for id in ids]], ids, scores)
             reranked.append(rerank(hits, self.axioms, self.depth))
-            row_of = dict(zip(hits.docs.tolist(), group.index, strict=True))
-            rows += [row_of[doc] for doc in reranked[-1].docs.tolist()]
+            order = [ids[doc] for doc in reranked[-1].docs] if self.index is None else reranked[-1].ids
+            rows += [row_of[id] for id in order]
         return _ranked(results.iloc[rows], reranked)
 
-    def _hits(self, group: pd.DataFrame) -> Hits:
-        query, ids = group["query"].iloc[0], group["docno"].astype(str).tolist()
-        scores = group["score"].to_numpy(np.float64)
-        if len(set(ids)) < len(ids):
-            raise InputError(f"the results of the query {query!r:.60} list a document twice")
+    def _hits(self, group: pd.DataFrame, ids: list[str], scores: Any) -> Hits:
+        query = _query(group.iloc[0].to_dict())
         if self.index is None:
-            return TextStatistics(group["text"].tolist()).hits(query, scores)
+            texts = TextStatistics(group["text"].tolist())
+            return Hits(texts, Query.of(query, texts.analyzer), np.arange(len(ids)), scores)
         statistics = self.index.statistics if isinstance(self.index, Searchable) else self.index
-        docs = statistics.numbers(ids)
-        if missing := [ids[rank] for rank in np.flatnonzero(docs < 0)]:
+        hits = as_hits(statistics, Query.of(query, statistics.analyzer), ids, scores)
+        if missing := [ids[rank] for rank in np.flatnonzero(hits.docs < 0)]:
             raise InputError(f"the index lacks {len(missing):,} of the results ({examples(missing)})")
-        return Hits(statistics, query, docs, scores)
+        return hits
 
     def __repr__(self) -> str:
         return f"Reranker({self.axioms or ''})"
+
+
+def _query(row: Mapping[str, Any]) -> str | dict[str, float]:
+    """Plain text, or the weights that PyTerrier's rewriters give as `query_toks` or as `solar^0.9`."""
+    if isinstance(row.get("query_toks"), Mapping):
+        return dict(row["query_toks"])
+    text = row.get("query")
+    if not isinstance(text, str):
+        raise InputError(f"the query of the topic {row['qid']!r:.40} must be a string, not {text!r:.40}")
+    if operator := _OPERATOR.search(text):
+        raise UsageError(f"Terrier's operator {operator[0]!r:.40} is not supported; use words and weights")
+    words = [word for word in text.split() if word != _NO_PIPELINE]
+    matches = list(map(_WEIGHTED.fullmatch, words))
+    if not any(matches):
+        return text.replace(_NO_PIPELINE, "")
+    weights: dict[str, float] = {}
+    for word, match in zip(words, matches, strict=True):
+        term, weight = (match[1], float(match[2])) if match else (word, 1.0)
+        weights[term] = weights.get(term, 0) + weight
+    return weights
 
 
 def _ranked(rows: pd.DataFrame, rankings: list[Hits]) -> pd.DataFrame:

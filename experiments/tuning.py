@@ -13,8 +13,10 @@ from axiomsearch.engine.arrays import F64, I64
 
 from .evaluation import Evaluator, judged_topics, unmatched
 from .grids import Grid, accepts, make_grid, present_value, with_values
+from .measures import overall
 from .qrels import Qrels
 from .ranker import Ranker, as_ranker
+from .selves import own_notices
 from .significance import Difference, k_folds, paired
 
 MAX_EXHAUSTIVE = 1000  # a larger grid is climbed
@@ -124,36 +126,37 @@ def tune(
     measure: str = "nDCG@10",
     folds: int = 5,
     seed: int = 0,
-    drop_self: bool = False,
+    drop_self: bool | None = None,
     threads: int = 1,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Tuning:
     """Search the scorer's parameters, or those of `grid` over its values, with cross-validation."""
-    ranker = as_ranker(scorer)
-    ranker, start = replace(ranker, drop_self=drop_self or ranker.drop_self), ranker.scorer_for(index)
+    ranker = as_ranker(scorer, drop_self)
+    start = ranker.scorer_for(index)
     asked, judged, notices = judged_topics(topics, qrels, index.statistics)
     evaluator, splits = Evaluator(judged, [measure]), k_folds(len(asked), folds, seed)
     name, values = evaluator.measures[0], make_grid(start, index.statistics, grid)
 
     def measured(candidate: Scorer) -> F64:
-        found = replace(ranker, scorer=candidate).run(index, asked, evaluator.depth, threads)
-        return evaluator(dict(found))[name]
+        found = replace(ranker, scorer=candidate).run(index, asked, evaluator.depth, threads, qrels=judged)
+        return evaluator.as_given(dict(found))[name]
 
     search, held_out = _Search(start, values, measured, progress), np.empty(len(asked))
     winners = [search.best(fitted) for fitted, _ in splits]
     for winner, (_, held) in zip(winners, splits, strict=True):
         held_out[held] = search.values(winner)[held]
     best = search.best(np.arange(len(asked)))
-    surface = np.array([search.values(point).mean() for point in search.around(best, range(2))])
-    matched = {id for id, hits in ranker.run(index, asked, 1, threads) if hits}
+    surface = np.array([overall(name, search.values(point)) for point in search.around(best, range(2))])
+    matched = {id for id, hits in ranker.run(index, asked, 1, threads, qrels=judged) if hits}
+    notices += own_notices(index.statistics, asked, judged, ranker.drop_self)
     notices += unmatched(asked, matched, "topics have no hits and count as zero")
     rivals = [start] if start == index.default_scorer else [start, index.default_scorer]
     return Tuning(
         measure=name,
         best=search.scorer(best),
-        fitted=float(search.values(best).mean()),
-        held_out=float(held_out.mean()),
-        baselines=[_baseline(rival, measured(rival), held_out) for rival in rivals],
+        fitted=overall(name, search.values(best)),
+        held_out=overall(name, held_out),
+        baselines=[_baseline(rival, name, measured(rival), held_out) for rival in rivals],
         fold_winners=[search.scorer(winner) for winner in winners],
         grid=values,
         surface=surface.reshape(len(next(iter(values.values()))), -1),
@@ -164,8 +167,8 @@ def tune(
     )
 
 
-def _baseline(scorer: Scorer, values: F64, held_out: F64) -> Baseline:
-    return Baseline(scorer, float(values.mean()), paired(values, [held_out])[0])
+def _baseline(scorer: Scorer, measure: str, values: F64, held_out: F64) -> Baseline:
+    return Baseline(scorer, overall(measure, values), paired(values, [held_out])[0])
 
 
 def _edges(scorer: Scorer, grid: Grid, best: Point) -> list[str]:

@@ -81,8 +81,8 @@ def test_mismatches_are_reported(index):
     assert rankings.missing_documents == [("1", "gone")]
     with pytest.raises(AxiomSearchError, match="nothing in the run matches"):
         match_run(index, {"x": "a"}, run, skip_missing=True)
-    with pytest.raises(AxiomSearchError, match=r"judged topics \('01'\)"):
-        analyze(rankings, {"01": {"d1": 1}}, "TFC1")
+    with pytest.raises(AxiomSearchError, match=r"judged topics \('t1'\)"):
+        analyze(rankings, {"t1": {"d1": 1}}, "TFC1")
     with pytest.raises(AxiomSearchError, match="none of the documents"):
         analyze(rankings, {"1": {"D1": 1}}, "TFC1")
 

@@ -12,6 +12,7 @@ import pytest
 from test_cli import call, write_corpus  # noqa: F401
 
 from axiomsearch.engine import BM25, Index
+from axiomsearch.engine.sources import split_passages
 from axiomsearch.experiments import compare, read_qrels, read_topics
 from axiomsearch.experiments.comparison import similarity
 from axiomsearch.ui.comparison import as_csv, as_latex, as_text
@@ -159,3 +160,39 @@ def test_figures_are_those_of_the_run_file(cli, shared):
     (ours,) = compare(Index.open("cacm"), read_topics(topics), read_qrels(qrels), ["bm1"]).systems
     for name, value in ours.means.items():
         assert value == pytest.approx(ir_measures.parse_measure(name).calc_aggregate(read_qrels(qrels), run))
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("compare i t q --seed 1", "--seed needs --test randomization"),
+        ("compare i t --test t", "--test needs QRELS"),
+        ("compare i t --grades plain", "--grades needs QRELS"),
+        ("analyze i t --judged-only", "--judged-only needs QRELS"),
+        ("analyze i t --grades plain", "--grades needs QRELS"),
+        ("learn i t --run r --grades plain", "--grades needs QRELS"),
+        ("learn i t q --skip-missing", "--skip-missing needs --run"),
+        ("why i x a b --skip-missing", "--skip-missing needs --run"),
+        ("why i x a b --numbering file", "--numbering needs --topics"),
+        ("fuse r --method sum --rrf-k 60", "--rrf-k needs --method rrf"),
+    ],
+)
+def test_an_option_without_effect_is_refused(cli, line, message):
+    assert message in cli(*line.split()).err
+
+
+def test_commands_speak_of_documents_on_an_index_of_passages(cli, tmp_path):
+    texts = {"a": "Owls hunt. Kites kites. Kites rest.", "b": "Gulls cry. Kites fly."}
+    Index.create(tmp_path / "i", split_passages([{"id": id, "text": t} for id, t in texts.items()], words=2))
+    (tmp_path / "t").write_text("MB001\tkites\n")
+    (tmp_path / "q").write_text("1 0 b 1\n")
+    index, topics, qrels, run = (tmp_path / name for name in "itqr")
+    run.write_text(cli("run", index, topics, "-k", 2).out)
+    assert run.read_text().split()[2::6] == ["a", "b"]
+    assert cli("run", index, topics, "-k", 2, "--by-passage").out.split()[2::6] == ["a#2", "a#3"]
+    assert cli("rerank", index, topics, run, "--axioms=-TFC1").out.split()[2::6] == ["b", "a"]
+    assert "b  grade 1" in cli("mistakes", index, topics, qrels, "--axiom=-TFC1").out
+    assert "b  rank 2" in cli("why", index, "kites", "a", "b").out
+    assert (
+        "(sums for NumRet)" in cli("compare", index, topics, qrels, "--run", run, "--measure", "NumRet").out
+    )

@@ -60,9 +60,48 @@ def test_marked_up_topics(saved, content):
     assert read_topics(saved(content), "position") == {"1": "R&D & wind"}
 
 
-def test_a_run_is_ordered_by_score_and_then_by_rank(saved):
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<queries><query><qid>7</qid><content>red, kites</content><description>x</description></query>\n"
+        "<query>\n<qid>8</qid>\n<content><![CDATA[herons]]></content>\n</query></queries>",
+        "<top>\n<num> Number: MB007 </num>\n<query> red, kites </query>\n<top><num>MB008<title>herons",
+        "<top><num>7</num><EN-title>red, kites</EN-title></top><top><num>8</num><DE-title>herons</top>",
+        "<DOC>\n<DOCNO> 7 </DOCNO>\nred,\nkites\n</DOC>\n<DOC>\n<DOCNO> 8 </DOCNO>\nherons\n</DOC>",
+        '[\n {"qid": 7, "query": "red, kites"},\n {"qid": 8, "query": "herons"}\n]',
+        '{"topics": [{"number": 7, "title": "red, kites"}, {"number": 8, "title": "herons"}]}',
+        '{"7": "red, kites", "8": "herons"}',
+        '{"7": {"title": "red, kites"}, "8": {"title": "herons"}}',
+        "7:red, kites\n8:herons",
+        "query\tlang\tQuery ID\nred, kites\ten\t7\nherons\ten\t8",
+        "id\ttitle\tdescription\n7\tred, kites\tmore\n8\therons\t",
+        'Topics of May\n\ntopic,query\n7,"red, kites"\n,\n8,herons',
+        "text;_id\nred, kites;7\nherons;8",
+    ],
+)
+def test_other_forms_of_topics(saved, content):
+    assert read_topics(saved(content)) == {"7": "red, kites", "8": "herons"}
+
+
+def test_topics_that_hold_more_than_a_query(saved):
+    assert read_topics(saved("20001:1:kites\n20002:4:herons")) == {"20001": "kites", "20002": "herons"}
+    assert read_topics(saved("1:3:16 in John")) == {"1": "3:16 in John"}
+    assert read_topics(saved("who sang it\t['A Singer']\n"), "position") == {"1": "who sang it"}
+
+
+def test_ntcir_topics_meet_their_judgments(saved):
+    assert read_topics(saved("<query><qid>0001</qid><content>a</content></query>")) == {"0001": "a"}
+    assert read_qrels(saved("0001 d L4\n0001 e L1\n")) == {"0001": {"d": 4, "e": 1}}
+
+
+def test_a_header_tells_scores_from_ranks(saved):
+    assert list(read_run(saved("docno,score,qid\na,1,q\nb,2,q\n"))["q"]) == ["b", "a"]
+    assert list(read_run(saved("docno,rank,qid\na,1,q\nb,2,q\n"))["q"]) == ["a", "b"]
+
+
+def test_a_run_is_ordered_by_score_and_then_by_falling_id(saved):
     run = read_run(saved("q Q0 c 3 1.5 t\nr Q0 a 1 -2 t\nq Q0 a 2 1.5 t\nq Q0 b 9 1e1 t\n"))
-    assert list(run["q"].items()) == [("b", 10), ("a", 1.5), ("c", 1.5)]
+    assert list(run["q"].items()) == [("b", 10), ("c", 1.5), ("a", 1.5)]
     assert run["r"] == {"a": -2}
     assert run.has_scores
 
@@ -98,7 +137,13 @@ def test_our_runs_come_back(saved):
         (read_topics, ".I 1\n.W\na\n.I 4\n.W\nb\n", "line 4: query 2 has the id 4"),
         (read_topics, "My topics\t\n1\twind\n", "line 1: the topic 'My topics' has no query"),
         (read_topics, ".I 1\nwind\n", "line 2: expected a field"),
-        (read_topics, "<top><num>1<title>a\n<top>", "line 1: this <top> has no </top>"),
+        (read_topics, "<top><num>1<title>a\n<top>", "line 2: the topic has no <title>"),
+        (read_topics, "who sang it\t['A Singer']\n", "line 1: the topic has no id; .*--numbering position"),
+        (read_topics, "question,answer\nwho sang it,me\n", "line 2: the topic has no id"),
+        (read_topics, "red kites\t1\nherons\t2\n", "the first column reads like queries"),
+        (read_topics, "1\ten\tkites\n2\tde\tReiher\n", "more than two columns"),
+        (read_topics, "qid,query\n1,kites, red\n", "line 2: expected 2 columns"),
+        (read_topics, 'qid,query\n1,"kites\n2,herons\n', "not CSV"),
         (read_topics, "<top><num>1<desc>a</top>", "has no <title>"),
     ],
 )

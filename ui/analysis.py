@@ -6,10 +6,12 @@ from dataclasses import asdict
 from typing import Any
 
 import click
+import numpy as np
 
 from axiomsearch.engine import Statistics
 from axiomsearch.experiments.agreement import Agreement, AgreementReport, AxiomReport, Mistake
 from axiomsearch.experiments.explanations import PairExplanation, Verdict
+from axiomsearch.experiments.passages import held
 
 from .tables import bold, dim, table, wrapped
 from .terminal import counted, flowing, visible
@@ -71,7 +73,7 @@ def _agreement_cells(row: AxiomReport) -> list[str]:
 
 
 def _opening(statistics: Statistics, id: str) -> str:
-    (texts,) = statistics.texts(statistics.numbers([id]))
+    (texts,) = statistics.texts(np.array(held(statistics, [id])[id][:1]))
     text = flowing(next(filter(None, texts), "")[: 4 * _OPENING_CHARACTERS]).strip()
     return text if len(text) <= _OPENING_CHARACTERS else text[: _OPENING_CHARACTERS - 1].rstrip() + "…"
 

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from axiomsearch.experiments.comparison import Comparison, System
-from axiomsearch.experiments.significance import ALPHA, BETTER, WORSE, Difference, interval
+from axiomsearch.experiments.measures import is_count
+from axiomsearch.experiments.significance import ALPHA, BETTER, WORSE, Difference
 
 from .tables import bold, dim, table, wrapped
 from .terminal import counted, flowing, visible
@@ -58,16 +59,22 @@ def summary(comparison: Comparison) -> Sheet:
         for system in systems
     ]
     title = f"Means over {counted(topics, 'judged topic' if comparison.test else 'topic')}"
+    if counts := list(filter(is_count, measures)):
+        title += f" (sums for {', '.join(counts)})"
     return Sheet(
         title, ["scorer", *measures, "ms/query"], rows, "<" + ">" * (len(measures) + 1), _note(comparison)
     )
 
 
 def _mean_cell(comparison: Comparison, system: System, measure: str) -> Cell:
-    means = [round(float(other.values[measure].mean()), 4) for other in (system, *comparison.systems)]
+    means = [round(other.means[measure], 4) for other in (system, *comparison.systems)]
     difference = system.differences.get(measure)
     mark = difference.mark if difference else ""
-    return Cell(f"{means[0]:.4f}", bool(comparison.test) and min(means) < means[0] == max(means), mark)
+    return Cell(
+        f"{means[0]:.{0 if is_count(measure) else 4}f}",
+        bool(comparison.test) and min(means) < means[0] == max(means),
+        mark,
+    )
 
 
 def _note(comparison: Comparison) -> str:
@@ -156,7 +163,7 @@ def as_latex(comparison: Comparison) -> list[str]:
     return [
         r"\begin{table}",
         r"\centering",
-        rf"\caption{{{f'{sheet.title}. {note}'.strip()}}}",
+        rf"\caption{{{f'{_latex(sheet.title)}. {note}'.strip()}}}",
         rf"\begin{{tabular}}{{{sheet.align.replace('<', 'l').replace('>', 'r')}}}",
         *(r"\hline", header, r"\hline", *rows, r"\hline"),
         r"\end{tabular}",
@@ -178,8 +185,8 @@ def as_csv(comparison: Comparison) -> str:
     for system in comparison.systems:
         row: dict[str, str | float | None] = {"scorer": system.name, **system.means}
         row |= {"topics": len(comparison.topics), "seconds": system.seconds}
-        for measure, values in system.values.items():
-            row[f"{measure} low"], row[f"{measure} high"] = interval(values)
+        for measure, interval in system.intervals.items():
+            row[f"{measure} low"], row[f"{measure} high"] = interval
         for measure, difference in system.differences.items():
             row |= {f"{measure} difference {key}": value for key, value in difference._asdict().items()}
         rows.append({key: _spreadsheet_cell(value) for key, value in row.items()})

@@ -7,10 +7,19 @@ from axiomsearch.experiments import read_qrels, read_topics
 from axiomsearch.experiments.agreement import analyze
 
 from ..analysis import agreement_lines, agreement_record
+from ..progress import progress_bar
 from ..tables import echo_lines
 from ..terminal import print_json
 from . import rankings
-from .options import PATH, grades_option, index_argument, numbering_option, topics_argument
+from .options import (
+    PATH,
+    drop_self_option,
+    grades_option,
+    index_argument,
+    needs,
+    numbering_option,
+    topics_argument,
+)
 
 
 @click.command("analyze")
@@ -23,6 +32,7 @@ from .options import PATH, grades_option, index_argument, numbering_option, topi
 @rankings.depth_option
 @rankings.judged_option
 @rankings.skip_option
+@drop_self_option
 @numbering_option
 @grades_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each axiom.")
@@ -36,15 +46,20 @@ def command(
     depth: int,
     judged_only: bool,
     skip_missing: bool,
+    drop_self: bool | None,
     numbering: str | None,
     grades: str | None,
     as_json: bool,
 ) -> None:
     """Show how many pairs of hits each axiom decides, and how often the ranking and QRELS agree with it."""
+    needs("QRELS", qrels_path, "--judged-only", "--grades")
     index, topics = open_collection(index_path), read_topics(topics_path, numbering)
     qrels = read_qrels(qrels_path, grades) if qrels_path else None
-    ranked = rankings.ranked_topics(index, topics, scorer, run_path, skip_missing, depth)
-    report = analyze(ranked, qrels, axioms or None, depth, judged_only)
+    ranked = rankings.ranked_topics(index, topics, scorer, run_path, skip_missing, depth, qrels, drop_self)
+    with progress_bar("Comparing", len(ranked)) as advance:
+        report = analyze(
+            ranked, qrels, axioms or None, depth, judged_only, drop_self=drop_self, progress=advance
+        )
     if qrels:
         rankings.report_unmatched_judgments(topics, qrels)
     if as_json:

@@ -34,8 +34,8 @@ _PAGES = options.OutputPath(".html", ".htm")
 @click.option("--run", "run_paths", metavar="FILE", type=PATH, multiple=True, help="Add a run file.")
 @click.option("--measure", "measures", metavar="NAME", multiple=True, help="Such as nDCG@10; repeatable.")
 @click.option("-k", metavar="N", type=click.IntRange(1), help="Cut every ranking at this depth.")
-@click.option("--test", type=click.Choice(TESTS), default="t", help="The paired significance test.")
-@click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="For the randomization test.")
+@click.option("--test", type=click.Choice(TESTS), help="The paired significance test; t by default.")
+@click.option("--seed", metavar="N", type=click.IntRange(0), help="For the randomization test.")
 @options.drop_self_option
 @options.numbering_option
 @options.grades_option
@@ -56,9 +56,9 @@ def command(
     run_paths: tuple[Path, ...],
     measures: tuple[str, ...],
     k: int | None,
-    test: str,
-    seed: int,
-    drop_self: bool,
+    test: str | None,
+    seed: int | None,
+    drop_self: bool | None,
     numbering: str | None,
     grades: str | None,
     threads: int,
@@ -73,6 +73,10 @@ def command(
     """
     if as_json and form not in (None, "json"):
         raise click.UsageError(f"--json and --format {form} each name a format; choose one")
+    options.needs("QRELS", qrels_path, "--test", "--grades")
+    options.needs("--test randomization", test == "randomization", "--seed")
+    if len(set(run_paths)) < len(run_paths):
+        raise click.UsageError("--run names a file twice")
     variants = _variants(rerank, axioms, depth, feedback)
     plain = [Ranker(spec) for spec in specs] or [Ranker()]
     rankers = [*plain, *(replace(variant, scorer=base.scorer) for variant in variants for base in plain)]

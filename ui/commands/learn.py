@@ -5,7 +5,8 @@ import click
 
 from axiomsearch.axioms import DEFAULT_DEPTH, MAX_DEPTH, Axiom, write_axioms
 from axiomsearch.engine import Hits, open_collection
-from axiomsearch.experiments import Qrels, read_qrels, read_topics
+from axiomsearch.experiments import Qrels, Ranker, read_qrels, read_topics
+from axiomsearch.experiments.given import aligned
 from axiomsearch.experiments.imitation import imitate
 from axiomsearch.experiments.learning import candidates, first_stage, learn, write_features
 
@@ -50,7 +51,7 @@ def command(
     folds: int,
     seed: int,
     features: Path | None,
-    drop_self: bool,
+    drop_self: bool | None,
     skip_missing: bool,
     numbering: str | None,
     grades: str | None,
@@ -63,19 +64,20 @@ def command(
     if bool(qrels_path) == bool(run_path):
         raise click.UsageError("give either QRELS or --run")
     rankings.require_one_source(scorer, run_path)
-    if run_path and features:
-        raise click.UsageError("--features needs QRELS")
+    options.needs("QRELS", qrels_path, "--features", "--grades")
     axioms = list(map(options.given_axioms, extra))
     index, topics = open_collection(index_path), read_topics(topics_path, numbering)
     if run_path:
-        found: dict[str, Hits] = rankings.read_rankings(index, topics, run_path, skip_missing)
-        found = {id: hits.without(id) for id, hits in found.items()} if drop_self else found
+        found = rankings.read_rankings(index, topics, run_path, skip_missing)
+        rankings.report_selves(index, topics, None, drop_self)
         with progress_bar("Learning", 0) as advance:
-            imitation = imitate(found, axioms, depth=depth, folds=folds, seed=seed, progress=advance)
+            imitation = imitate(
+                found, axioms, depth=depth, folds=folds, seed=seed, drop_self=drop_self, progress=advance
+            )
         print_json(imitation.record()) if as_json else echo_lines(imitation_lines(imitation))
         _save(output, imitation.axioms, imitation_summary(imitation))
     elif qrels_path:
-        qrels = read_qrels(qrels_path, grades)
+        qrels = aligned(read_qrels(qrels_path, grades), topics)
         with progress_bar("Learning", 0) as advance:
             learning = learn(
                 index,
@@ -95,7 +97,12 @@ def command(
         _save(output, learning.axioms, learning_summary(learning))
         if features:
             judged = {id: query for id, query in topics.items() if id in qrels}
-            _export(features, first_stage(index, judged, scorer, depth, drop_self), qrels, axioms)
+            _export(
+                features,
+                first_stage(index, judged, qrels, Ranker(scorer, drop_self=drop_self), depth),
+                qrels,
+                axioms,
+            )
 
 
 def _save(path: Path | None, axiom: Axiom, comments: Iterable[str]) -> None:

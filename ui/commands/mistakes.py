@@ -9,10 +9,11 @@ from axiomsearch.experiments import read_qrels, read_topics
 from axiomsearch.experiments.agreement import Mistake, find_mistakes
 
 from ..analysis import mistake_lines, mistake_record
+from ..progress import progress_bar
 from ..tables import echo_lines
 from ..terminal import counted, notice, print_json
 from . import rankings
-from .options import PATH, grades_option, index_argument, numbering_option, topics_argument
+from .options import PATH, drop_self_option, grades_option, index_argument, numbering_option, topics_argument
 
 
 @click.command("mistakes")
@@ -28,6 +29,7 @@ from .options import PATH, grades_option, index_argument, numbering_option, topi
 @rankings.depth_option
 @rankings.judged_option
 @rankings.skip_option
+@drop_self_option
 @numbering_option
 @grades_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each pair.")
@@ -42,6 +44,7 @@ def command(
     depth: int,
     judged_only: bool,
     skip_missing: bool,
+    drop_self: bool | None,
     numbering: str | None,
     grades: str | None,
     as_json: bool,
@@ -52,8 +55,12 @@ def command(
     """
     index, topics = open_collection(index_path), read_topics(topics_path, numbering)
     qrels = read_qrels(qrels_path, grades)
-    ranked = rankings.ranked_topics(index, topics, scorer, run_path, skip_missing, depth)
-    shown, total = _clearest(find_mistakes(ranked, qrels, axioms or None, depth, judged_only), k)
+    ranked = rankings.ranked_topics(index, topics, scorer, run_path, skip_missing, depth, qrels, drop_self)
+    with progress_bar("Comparing", len(ranked)) as advance:
+        found = find_mistakes(
+            ranked, qrels, axioms or None, depth, judged_only, drop_self=drop_self, progress=advance
+        )
+        shown, total = _clearest(found, k)
     rankings.report_unmatched_judgments(topics, qrels)
     for mistake in shown:
         if as_json:

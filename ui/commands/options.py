@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from axiomsearch.engine import parse_scorer
 from axiomsearch.engine.feedback import as_feedback
@@ -30,13 +31,26 @@ numbering_option = click.option(
 grades_option = click.option(
     "--grades", type=click.Choice(GRADES), help="Judgments: higher is better, or Cranfield's codes."
 )
-drop_self_option = click.option("--drop-self", is_flag=True, help="Drop the hit whose id is the topic's.")
+drop_self_option = click.option(
+    "--drop-self/--keep-self",
+    default=None,
+    help="The hit whose id is the topic's. By default it goes if it is the topic's own, unjudged text.",
+)
 threads_option = click.option(
     "--threads", metavar="N", type=click.IntRange(1, 256), default=1, help="Threads that search."
 )
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster."
 )
+
+
+def needs(needed: str, is_there: object, *options: str) -> None:
+    """Refuse those of the command's `options` that were given, unless what they need is there."""
+    context = click.get_current_context()
+    for parameter in () if is_there else context.command.params:
+        is_given = context.get_parameter_source(parameter.name or "") is ParameterSource.COMMANDLINE
+        if is_given and parameter.opts[0] in options:
+            raise click.UsageError(f"{parameter.opts[0]} needs {needed}")
 
 
 class OutputPath(click.Path):

@@ -1,19 +1,20 @@
 """What the commands that take any ranking share: our own search, or the run file of another system."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import click
 
 from axiomsearch.axioms import MAX_DEPTH
 from axiomsearch.engine import Hits, Searchable
-from axiomsearch.experiments import Ranker, read_run
+from axiomsearch.experiments import Qrels, Ranker, read_run
 from axiomsearch.experiments.agreement import ANALYSIS_DEPTH
+from axiomsearch.experiments.given import aligned
 from axiomsearch.experiments.matching import Rankings, examples, match_run
+from axiomsearch.experiments.selves import own_notices
 
-from ..progress import progress_bar
 from ..terminal import notice
-from .options import PATH
+from .options import PATH, needs
 
 scorer_option = click.option(
     "--scorer", metavar="SPEC", help="Rank with this scorer; by default the index's."
@@ -40,6 +41,7 @@ judged_option = click.option(
 def require_one_source(scorer: str | None, run_path: Path | None) -> None:
     if scorer is not None and run_path:
         raise click.UsageError("--scorer and --run each give a ranking; choose one")
+    needs("--run", run_path, "--skip-missing")
 
 
 def read_rankings(
@@ -51,7 +53,7 @@ def read_rankings(
         notice(f"Left out: {problem}.")
     if not run.has_scores:
         notice("The run has ranks but no scores, so LB1 and SCORE do not apply.")
-    report_absent("The run has no results for", topics, run)
+    report_absent("The run has no results for", topics, aligned(run, topics))
     return rankings
 
 
@@ -67,19 +69,26 @@ def ranked_topics(
     run_path: Path | None,
     skip_missing: bool,
     depth: int,
-) -> Iterator[tuple[str, Hits]]:
+    qrels: Qrels | None,
+    drop_self: bool | None,
+) -> dict[str, Hits]:
     require_one_source(scorer, run_path)
+    report_selves(index, topics, qrels, drop_self)
     if run_path:
-        rankings = dict(read_rankings(index, topics, run_path, skip_missing))
-    else:
-        rankings = dict(Ranker(scorer).run(index, topics, depth))
-        report_absent("No document matches", topics, {topic for topic, hits in rankings.items() if hits})
-    with progress_bar("Comparing", len(rankings)) as advance:
-        for done, ranking in enumerate(rankings.items(), 1):
-            yield ranking
-            advance(done)
+        return read_rankings(index, topics, run_path, skip_missing)
+    rankings = dict(Ranker(scorer, drop_self=drop_self).run(index, topics, depth, qrels=qrels))
+    report_absent("No document matches", topics, {topic for topic, hits in rankings.items() if hits})
+    return rankings
 
 
-def report_unmatched_judgments(topics: Collection[str], qrels: Collection[str]) -> None:
+def report_selves(
+    index: Searchable, topics: Mapping[str, str], qrels: Qrels | None, drop_self: bool | None
+) -> None:
+    for message in own_notices(index.statistics, topics, qrels and aligned(qrels, topics), drop_self):
+        notice(message)
+
+
+def report_unmatched_judgments(topics: Collection[str], qrels: Qrels) -> None:
+    qrels = aligned(qrels, topics)
     report_absent("There are no judgments for", topics, qrels)
     report_absent("There are judgments but no query for", qrels, topics)

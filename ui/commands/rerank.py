@@ -6,11 +6,12 @@ import click
 from axiomsearch.axioms import DEFAULT_DEPTH, MAX_DEPTH, rerank
 from axiomsearch.engine import open_collection
 from axiomsearch.experiments import read_topics, write_run
+from axiomsearch.experiments.matching import without_selves
 
 from ..progress import progress_bar
 from ..terminal import counted, notice
-from .options import PATH, given_axioms, index_argument, numbering_option, topics_argument
-from .rankings import read_rankings, skip_option
+from .options import PATH, drop_self_option, given_axioms, index_argument, numbering_option, topics_argument
+from .rankings import read_rankings, report_selves, skip_option
 
 
 @click.command("rerank")
@@ -27,6 +28,7 @@ from .rankings import read_rankings, skip_option
 )
 @click.option("--tag", metavar="NAME", default="axiomsearch", help="The run's name, in its last column.")
 @skip_option
+@drop_self_option
 @numbering_option
 def command(
     index_path: Path,
@@ -36,6 +38,7 @@ def command(
     depth: int,
     tag: str,
     skip_missing: bool,
+    drop_self: bool | None,
     numbering: str | None,
 ) -> None:
     """Re-rank RUN, from any system, and write a TREC run to standard output.
@@ -44,7 +47,9 @@ def command(
     """
     axiom = None if axioms is None else given_axioms(axioms)
     index, topics = open_collection(index_path), read_topics(topics_path, numbering)
-    rankings, changed = read_rankings(index, topics, run_path, skip_missing), 0
+    rankings = without_selves(read_rankings(index, topics, run_path, skip_missing), None, drop_self)
+    report_selves(index, topics, None, drop_self)
+    changed = 0
     with progress_bar("Re-ranking", len(rankings), shown=not sys.stdout.isatty()) as advance:
         for done, (topic, hits) in enumerate(rankings.items(), 1):
             reranked = rerank(hits, axiom, depth)

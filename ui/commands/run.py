@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from axiomsearch.experiments import Ranker, read_topics, write_run
+from axiomsearch.experiments.selves import own_notices
 
 from ..collection import open_to_rank
 from ..progress import progress_bar
@@ -29,6 +30,7 @@ from .options import (
 @query_options
 @click.option("--tag", metavar="NAME", default="axiomsearch", help="The run's name, in its last column.")
 @drop_self_option
+@click.option("--by-passage", is_flag=True, help="List passages, not the documents that they were cut from.")
 @threads_option
 @scheduler_option
 @numbering_option
@@ -38,22 +40,25 @@ def command(
     k: int,
     ranker: Ranker,
     tag: str,
-    drop_self: bool,
+    drop_self: bool | None,
+    by_passage: bool,
     threads: int,
     scheduler: str | None,
     numbering: str | None,
 ) -> None:
     """Search INDEX for every topic, and write a TREC run to standard output.
 
-    TOPICS is JSON Lines with _id and text, as in BEIR, has an id, a tab and a query on each line,
-    or is in TREC or SMART form.
+    TOPICS is JSON, a table of ids and queries, or in TREC, NTCIR or SMART form.
     """
     index, topics = open_to_rank(index_path, scheduler), read_topics(topics_path, numbering)
-    ranker, without_hits = replace(ranker, drop_self=drop_self), 0
+    ranker = replace(ranker, drop_self=drop_self, by_document=not by_passage)
+    without_hits = 0
     with progress_bar("Searching", len(topics), shown=not sys.stdout.isatty()) as advance:
         for done, (topic, hits) in enumerate(ranker.run(index, topics, k, threads), 1):
             write_run(sys.stdout.buffer, [(topic, hits)], tag)
             without_hits += not hits
             advance(done)
+    for message in own_notices(index.statistics, topics, None, drop_self):
+        notice(message)
     if without_hits:
         notice(f"No document matches {without_hits:,} of {counted(len(topics), 'topic')}.")

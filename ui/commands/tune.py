@@ -51,7 +51,7 @@ def command(
     measure: str,
     folds: int,
     seed: int,
-    drop_self: bool,
+    drop_self: bool | None,
     numbering: str | None,
     grades: str | None,
     threads: int,

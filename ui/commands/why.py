@@ -6,13 +6,14 @@ import click
 from axiomsearch.engine import Hits, Searchable, open_collection
 from axiomsearch.experiments import Run, read_run, read_topics
 from axiomsearch.experiments.explanations import explain_pair
-from axiomsearch.experiments.matching import match_run
+from axiomsearch.experiments.given import aligned
+from axiomsearch.experiments.matching import match_run, without_selves
 
 from ..analysis import explanation_lines
 from ..tables import echo_lines
 from ..terminal import notice, print_json
 from . import rankings
-from .options import PATH, index_argument, numbering_option
+from .options import PATH, index_argument, needs, numbering_option
 
 
 @click.command("why")
@@ -48,14 +49,17 @@ def command(
     rankings.require_one_source(scorer, run_path)
     if run_path and not topics_path:
         raise click.UsageError("--run needs --topics, and the id of a topic as QUERY")
+    needs("--topics", topics_path, "--numbering")
     index = open_collection(index_path)
-    text = read_topics(topics_path, numbering).get(query) if topics_path else query
+    text = aligned(read_topics(topics_path, numbering), [query]).get(query) if topics_path else query
     if text is None:
         raise click.ClickException(f"{topics_path} has no topic with the id {query!r:.60}")
     if run_path:
         hits = _from_run(index, query, text, run_path, skip_missing)
     else:
         hits = index.search(text, max(len(index), 1), scorer)
+    if topics_path and query not in (first, second, first.rpartition("#")[0], second.rpartition("#")[0]):
+        hits = without_selves({query: hits}, None, None)[query]  # so that ranks are as in a run
     explanation = explain_pair(hits, first, second, axioms or None)
     if as_json:
         print_json(asdict(explanation))
@@ -65,9 +69,10 @@ def command(
 
 def _from_run(index: Searchable, topic: str, query: str, path: Path, skip_missing: bool) -> Hits:
     run = read_run(path)
-    if topic not in run:
+    by_topic = aligned(run, [topic])
+    if topic not in by_topic:
         raise click.ClickException(f"{path} has no results for the topic {topic!r:.60}")
-    part = Run({topic: run[topic]})
+    part = Run({topic: by_topic[topic]})
     part.has_scores = run.has_scores
     matched = match_run(index, {topic: query}, part, skip_missing)
     for problem in matched.problems():
