@@ -45,13 +45,16 @@ class Index(Searchable):
         fields: Sequence[str] | None = None,
         overwrite: bool = False,
         memory_mb: int = Budget.memory_mb,
+        *,
+        id_field: str | None = None,
     ) -> "Index":
         """Index `documents` in a new folder, or in memory if `path` is None.
 
         With `overwrite`, an index at `path` is replaced once the new one is complete.
         """
-        with cls.creating(path, analyzer, fields, overwrite, memory_mb) as (index, change):
+        with cls.creating(path, analyzer, fields, overwrite, memory_mb, id_field=id_field) as (index, change):
             change.add(documents)
+            change.check_named_fields()
         return index
 
     @classmethod
@@ -63,10 +66,13 @@ class Index(Searchable):
         fields: Sequence[str] | None = None,
         overwrite: bool = False,
         memory_mb: int = Budget.memory_mb,
+        *,
+        id_field: str | None = None,
     ) -> Iterator[tuple["Index", "Writer"]]:
         """`create` as a transaction: the new index, and its first change."""
-        chosen, storage = get_analyzer(analyzer), Memory() if path is None else Folder(path)
-        empty = Commit(chosen, chosen.fingerprint, Schema.of(fields))
+        chosen = get_analyzer(analyzer)
+        storage = Memory() if path is None else Folder(path)
+        empty = Commit(chosen, chosen.fingerprint, Schema.of(fields, id_field))
         index = cls(storage, empty, Budget(memory_mb))
         with storage.claimed(overwrite):
             if MANIFEST not in storage.names():
@@ -106,14 +112,14 @@ class Index(Searchable):
     def __repr__(self) -> str:
         return f"<Index {self.path or 'in memory'}: {len(self)} documents>"
 
-    def add(self, documents: Iterable[Mapping[str, Any]]) -> Changes:
-        """One atomic commit. A known id replaces its document."""
+    def add(self, documents: Iterable[Mapping[str, Any]], *, id_field: str | None = None) -> Changes:
+        """One atomic commit. A known id replaces its document, with all its passages."""
         with self.transaction() as change:
-            change.add(documents)
+            change.add(documents, id_field)
         return change.changes
 
     def delete(self, ids: Iterable[str | int] | str) -> Changes:
-        """One atomic commit. Unknown ids are passed over."""
+        """One atomic commit. A document goes with all its passages. Unknown ids are passed over."""
         with self.transaction() as change:
             change.delete(ids)
         return change.changes
@@ -134,8 +140,12 @@ class Index(Searchable):
 
     def attachment(self, name: str) -> bytes | None:
         """What a transaction attached under this name."""
-        attached = self._commit.attachments.get(name)
-        return attached.file["data"].whole().tobytes() if attached else None
+        return self._commit.attachment(name)
+
+    @property
+    def id_field(self) -> str | None:
+        """The key that holds the ids, if one was named when the index was created."""
+        return self._commit.schema.id_field
 
     def info(self) -> Info:
         return describe(self._commit, self.path)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arrays import I32, I64, U8, grown
 from .jit import kernel, step
@@ -14,6 +15,8 @@ PADDING = bytes(8)
 
 _MULTIPLIER = 0x2545F4914F6CDD1D
 _MICROS_PER_STRING = 6  # when interpreted
+_SORTED_BYTES = 32
+_FIRST_BYTES = np.array([2**64 - 2 ** (64 - 8 * size) for size in range(9)], np.uint64)
 
 
 class Strings(NamedTuple):
@@ -30,6 +33,9 @@ class Strings(NamedTuple):
             out = np.empty(size, np.uint8)
             _spell(self.text, self.starts, numbers, out)
         return str(out.data[:size], "utf-8").split("\0")[:-1]
+
+    def spans(self) -> "Spans":
+        return Spans(self.text, self.starts[:-1], self.starts[1:] - 1)
 
 
 class Spans(NamedTuple):
@@ -48,6 +54,34 @@ class Spans(NamedTuple):
         starts = np.zeros_like(ends)
         starts[1:] = ends[:-1] + 1
         return cls(text, starts, ends)
+
+    def take(self, numbers: I64) -> "Spans":
+        return Spans(self.text, self.starts[numbers], self.ends[numbers])
+
+    def joined(self) -> bytes:
+        """The pieces, each with a NUL after it."""
+        out = np.empty(int((self.ends - self.starts).sum()) + len(self.starts), np.uint8)
+        join_spans.sized(0.2 * len(out))(self, len(self.starts), out)
+        return out.tobytes()
+
+
+def sorted_order(spans: Spans) -> I64:
+    """The numbers of the spans in the order of their text: eight bytes at a time, while ties are many."""
+    eights: NDArray[np.uint64] = np.ndarray(len(spans.text) - 7, ">u8", spans.text.data, strides=(1,))
+    order = np.arange(len(spans.starts))
+    tied, ties = order.copy(), np.zeros(len(order), np.int64)  # places in `order`, and the tie of each
+    for depth in range(0, _SORTED_BYTES, 8):
+        own = order[tied]
+        starts = np.minimum(spans.starts[own] + depth, spans.ends[own])
+        keys = eights[starts] & _FIRST_BYTES[np.minimum(spans.ends[own] - starts, 8)]
+        places = np.lexsort((keys, ties)) if depth else keys.argsort()
+        order[tied], keys = own[places], keys[places]
+        is_first = np.ones(len(keys) + 1, np.bool_)
+        is_first[1:-1] = (keys[1:] != keys[:-1]) | (ties[1:] != ties[:-1])
+        is_tied = ~(is_first[:-1] & is_first[1:])
+        tied, ties = tied[is_tied], is_first[:-1].cumsum()[is_tied]
+    order[tied] = sorted(order[tied], key=lambda n: spans.text[spans.starts[n] : spans.ends[n]].tobytes())
+    return order
 
 
 @step
@@ -225,6 +259,9 @@ class StringTable:
         """The strings from number `first` on."""
         text, starts, _ = self.strings
         return str(text[starts[first] : starts[self.count]].data, "utf-8").split("\0")[:-1]
+
+    def spans(self) -> Spans:
+        return self.trimmed().spans()
 
     def trimmed(self) -> Strings:
         text, starts, slots = self.strings

@@ -1,8 +1,5 @@
 """The index's own words: those with a prefix, and those near a misspelling."""
 
-import re
-from itertools import islice
-
 from .errors import UsageError
 from .index.snapshot import Snapshot
 
@@ -19,10 +16,7 @@ def _live_terms(snapshot: Snapshot, words: list[str]) -> dict[str, tuple[str, in
 
 def terms_with_prefix(snapshot: Snapshot, prefix: str, most: int) -> list[str]:
     """The terms of the words that start so. Words, since `runn` starts no stem of `running`."""
-    pattern = re.compile(f"\n({re.escape(prefix)}.*)")
-    words: set[str] = set()
-    for part in snapshot.parts:
-        words.update(match[1] for match in islice(pattern.finditer(part.segment.words), 4 * max(most, 0) + 1))
+    words = {word for part in snapshot.parts for word in part.words_starting_with(prefix)}
     if len(words) > most:
         raise UsageError(f"too many words start with {prefix!r:.40}; give longer prefixes, or fewer")
     return sorted({term for term, _ in _live_terms(snapshot, list(words)).values()})
@@ -33,7 +27,7 @@ def nearest_words(snapshot: Snapshot, words: list[str]) -> dict[str, str]:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    known = "".join(part.segment.words for part in snapshot.parts).split("\n")
+    known = [word for part in snapshot.parts for word in part.words_starting_with("")]
     found = {}
     for word in (word for word in words if 3 <= len(word) <= _LONGEST_CORRECTED):
         edits = 1 if len(word) < 6 else 2  # two edits turn a short word into any other

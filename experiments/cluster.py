@@ -76,9 +76,9 @@ def _build_shard(
     if not os.path.isdir(staging):
         raise StorageError(f"a worker cannot see {Path(staging).parent}; the folder must be shared")
     folder = tempfile.mkdtemp(dir=staging)
-    with Index.creating(folder, **settings) as (_, change), sources.locating_errors():
+    with Index.creating(folder, **settings) as (_, change):
         change.generate_ids_after(number * _IDS_PER_SHARD)
-        change.add(sources.stream(map(sources.files.__getitem__, paths), None))
+        change.add_located(sources.stream(map(sources.files.__getitem__, paths), None))
     faults = ((o.file, o.error or o.first_bad_record, o.bad_records) for o in sources.outcomes)
     return folder, [Skipped(str(file.shown), file.reason(error), bad) for file, error, bad in faults if error]
 

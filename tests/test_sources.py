@@ -3,9 +3,9 @@ import json
 import os
 
 import pytest
+from naive import with_windows
 
 from axiomsearch.engine import AxiomSearchError
-from axiomsearch.engine.errors import DocumentError
 from axiomsearch.engine.sources import Sources, streams
 
 DOCUMENTS = [{"_id": f"d{n}", "text": f"crème\u2028{'x' * n}", "metadata": {"n": n}} for n in range(40)]
@@ -24,16 +24,16 @@ def write(path, content):
     return path
 
 
-def test_a_refused_document_is_traced_to_its_line(tmp_path, any_chunk_size):
+@pytest.mark.parametrize(("bad", "where"), [(0, "line 1"), (3, "line 7"), (39, "line 79")])
+def test_a_refused_document_is_traced_to_its_line(tmp_path, any_chunk_size, bad, where):
+    lines = [b'{"id": [1]}' if number == bad else line for number, line in enumerate(LINES)]
     sources = Sources(
         write(tmp_path / "a.jsonl", b"\n".join(LINES)),
         write(tmp_path / "b.txt", "words"),
-        write(tmp_path / "c.jsonl", b"\n\n".join(LINES)),
+        write(tmp_path / "c.jsonl", b"\n\n".join(lines)),
     )
-    assert len(list(sources)) == 81
-    for number, where in {0: "a.jsonl, line 1", 39: "line 40", 40: "b.txt", 43: "c.jsonl, line 5"}.items():
-        with pytest.raises(AxiomSearchError, match=f"{where}: no good$"), sources.locating_errors():
-            raise DocumentError(number, "no good")
+    with pytest.raises(AxiomSearchError, match=f"c.jsonl, {where}: an id must be"):
+        with_windows(7).add(sources)
 
 
 def test_sources_are_checked_before_reading_starts(tmp_path):
@@ -42,7 +42,7 @@ def test_sources_are_checked_before_reading_starts(tmp_path):
     with pytest.raises(AxiomSearchError, match="unsupported type"):
         Sources(write(tmp_path / "photo.png", "x"))
     with pytest.raises(AxiomSearchError, match="found no file to index"):
-        Sources(tmp_path)
+        list(Sources(tmp_path))
 
 
 def test_reading_streams_and_reports_bytes(tmp_path, monkeypatch):

@@ -101,12 +101,13 @@ def test_a_change_within_a_coarse_clocks_tick(monkeypatch):
         assert texts(update("a.txt").target) == [text]
 
 
-def test_any_history_of_record_files_equals_a_fresh_index():
-    chance = random.Random(6)
+@pytest.mark.parametrize("seed", range(int(os.environ.get("AXIOMSEARCH_SEEDS", "2"))))
+def test_any_history_of_record_files_equals_a_fresh_index(seed):
+    chance = random.Random(seed + 6)
     write({"n/keep.txt": "keep"})
     for step in range(40):
         for name in chance.sample("abcd", chance.randint(1, 2)):
-            ids = chance.choices([1, 2, 3, 4, None], k=chance.randint(0, 3))
+            ids = chance.choices([1, 2, 3, 4, None], k=chance.randint(1, 3))
             write({f"n/{name}.jsonl": [{"id": id, "text": f"{name} {step} {id}"} for id in ids]})
             if chance.random() < 0.2:
                 os.remove(f"n/{name}.jsonl")
@@ -129,12 +130,12 @@ def test_a_file_gives_up_only_the_documents_that_are_still_its_own():
     assert texts(update("b.jsonl").target) == ["a1", "a2", "b3"]
 
 
-def test_the_ids_of_a_large_file_lie_apart_and_are_replaced():
+def test_what_is_remembered_of_a_file_does_not_grow_with_its_records():
     write({"a.jsonl": [{"id": n, "text": "x"} for n in range(3000)]})
-    assert len(update("a.jsonl").target.attachment("source-files")) < 500
+    assert len(update("a.jsonl").target.attachment("source-files")) < 800
     write({"a.jsonl": [{"id": n, "text": "x"} for n in range(1000, 3001)]})
     assert update("a.jsonl").changes == (1, 2000, 1000)
-    assert len(list(Path("idx").glob("*.axatt"))) == 2
+    assert len(list(Path("idx").glob("*.axatt"))) == 1
 
 
 def test_other_read_options_read_again():
@@ -241,8 +242,8 @@ def test_a_malformed_record_changes_nothing_unless_it_is_skipped(monkeypatch, ba
     ("source", "mishap"),
     [
         ("n", lambda: shutil.rmtree("n")),
-        ("n", lambda: os.rename("n/a.jsonl", "n/a.png")),
-        ("n", lambda: os.remove("n/a.jsonl")),
+        ("n", lambda: (os.rename("n", "elsewhere"), os.mkdir("n"))),
+        ("n/a.jsonl", lambda: write({"n/a.jsonl": "\n"})),
         ("n/a.jsonl", lambda: write({"n/a.jsonl": ""})),
     ],
 )

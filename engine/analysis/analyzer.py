@@ -176,10 +176,14 @@ class Analyzer:
         return get_analyzer, (self.name,)
 
 
-@cache
 def get_analyzer(name: str) -> Analyzer:
     if name not in ANALYZERS:
         raise UsageError(f"unknown analyzer {name!r}; choose from {', '.join(sorted(ANALYZERS))}")
+    return _built(name)
+
+
+@cache
+def _built(name: str) -> Analyzer:
     if name == "whitespace":
         return Analyzer(name, standard.scan_whitespace, standard.WHITESPACE_CLASSES, list, list)
     if name == "lucene":

@@ -1,66 +1,129 @@
-"""Cuts a stream of documents into batches of ids, stored bytes and field texts."""
+"""Cuts a stream of documents into batches: what is stored of them, and the texts to analyse."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
-import msgpack
 import numpy as np
 
-from ..documents import Document, field_text, id_keys, id_text
+from ..arrays import I64, joined
+from ..documents import Document, field_text, field_value, is_text
 from ..errors import DocumentError, InputError
-from .schema import GENERATED_PREFIX, Schema
+from .ids import Fault, Identities, identify
+from .origins import NO_ORIGIN, Located
+from .passages import Passage, find_passages
+from .schema import Schema
+from .store import new_packer, unpack
 
 MAX_DOCUMENT_BYTES = 128 << 20
+BATCH_DOCUMENTS = 4096  # an even share of a window
 
 _BATCH_BYTES = 2 << 20
-_BATCH_DOCUMENTS = 4096  # an even share of a window
 _SHORT_BYTES = 64  # on average; or an eighth of the document
 _SAMPLE_STEP = 16
-_GENERATED = re.compile(rf"\0{GENERATED_PREFIX}([0-9]+)(?=\0)")
+_RARE = 16  # a key that fewer than one document in this many holds is not looked up in each
+_SCALARS = {str, int, float, bool, bytes, type(None)}
 
 
-class Batch(NamedTuple):
+class Values(NamedTuple):
+    """What the documents in some rows hold under one key. The others hold nothing there."""
+
+    rows: Sequence[int]
+    values: list[Any]
+
+
+class Stored(NamedTuple):
+    """All that a segment keeps of a batch, apart from its terms."""
+
     ids: list[str]
-    stored: list[bytes]
+    packed: list[bytes]
+    origins: I64
+    columns: dict[str, bytes | None]  # each top-level key's values, packed; None where long or rare
+    passages: list[Passage]
+
+
+class Texts(NamedTuple):
+    """The searched text of a batch, by document and then by field."""
+
     fields: list[str]
-    texts: list[bytes]  # for each document, one for each of `fields`
-    columns: dict[str, bytes | None]  # each top-level key's values, packed; None where they are long
+    texts: list[bytes]
+    rows: I64  # of each text's document
+    text_fields: I64  # indexes into `fields`
+    documents: int
+
+
+class DocumentBatch(NamedTuple):
+    stored: Stored
+    texts: Texts
+    guesses: dict[int, str]  # the rows whose id is under a key that was guessed, with that key
+    fault: Fault
+
+
+class _Chunk:
+    """The documents of a batch as they arrive."""
+
+    def __init__(self, first: int) -> None:
+        self.first = first  # the number of its first document in the whole stream
+        self.documents: list[Document] = []
+        self.packed: list[bytes] = []
+        self._rows: list[int] = []  # where each group begins
+        self._groups: list[tuple[int, Callable[[int], str] | None, int]] = []
+
+    def begin(self, group: Located, skipped: int = 0) -> None:
+        """The next documents are this group's. `skipped` of them went into earlier batches."""
+        if self._rows and self._rows[-1] == len(self.documents):
+            self._rows.pop()
+            self._groups.pop()
+        self._rows.append(len(self.documents))
+        self._groups.append((group.origin, group.place, skipped))
+
+    def next(self, group: Located) -> "_Chunk":
+        chunk = _Chunk(self.first + len(self.documents))
+        chunk.begin(group, self._groups[-1][2] + len(self.documents) - self._rows[-1])
+        return chunk
+
+    def origins(self) -> I64:
+        origins = np.array([origin for origin, _, _ in self._groups] or [NO_ORIGIN], np.int64)
+        return origins.repeat(np.diff([*self._rows, len(self.documents)]))
+
+    def fault(self, row: int, cause: str) -> InputError:
+        group = bisect_right(self._rows, row) - 1
+        _, place, skipped = self._groups[group]
+        if place is None:
+            return DocumentError(self.first + row, cause)
+        return InputError(f"{place(skipped + row - self._rows[group])}: {cause}")
 
 
 def batches(
-    documents: Iterable[Any], schema: Schema, most: int, ids: Iterator[str] | None = None
-) -> Iterator[Batch]:
-    """Batches of at most `most` documents. `ids` overrides the documents' own."""
-    pack, most = msgpack.Packer(default=_plain).pack, min(most, _BATCH_DOCUMENTS)
-    chunk: list[Document] = []
-    stored: list[bytes] = []
-    first = size = 0
-    for document in documents:
-        try:
-            # A copy, because a generator may fill one dict again and again.
-            copy = document.copy() if type(document) is dict else _as_dict(document)
-            packed = pack(copy)
-        except (TypeError, ValueError, OverflowError) as error:
-            raise DocumentError(first + len(chunk), f"it cannot be stored: {error}") from None
-        chunk.append(copy)
-        stored.append(packed)
-        size += len(packed)
-        if size >= _BATCH_BYTES or len(chunk) == most:
-            yield _batch(chunk, stored, first, schema, ids)
-            first, size, chunk, stored = first + len(chunk), 0, [], []
-    if chunk:
-        yield _batch(chunk, stored, first, schema, ids)
+    groups: Iterable[Located], schema: Schema, id_field: str | None, most: int, seen: set[str]
+) -> Iterator[DocumentBatch]:
+    """Batches of at most `most` documents. `seen` gains the fields in which some document holds text."""
+    for chunk in _chunks(groups, min(most, BATCH_DOCUMENTS)):
+        yield _batch(chunk, schema, id_field, seen)
 
 
-def _plain(value: Any) -> Any:
-    """NumPy's numbers, as a data frame's rows hold them, are stored as Python's."""
-    if isinstance(value, np.integer | np.floating | np.bool_):
-        return value.item()
-    if isinstance(value, int):
-        raise TypeError("it holds a whole number of over 64 bits; make that a string")
-    raise TypeError(f"it holds a value of type {type(value).__name__} that MessagePack has no form for")
+def _chunks(groups: Iterable[Located], most: int) -> Iterator[_Chunk]:
+    pack = new_packer().pack
+    chunk, size = _Chunk(0), 0
+    for group in groups:
+        chunk.begin(group)
+        for document in group.documents:
+            try:
+                # A copy, because a generator may fill one dict again and again.
+                copy = document.copy() if type(document) is dict else _as_dict(document)
+                packed = pack(copy)
+            except (TypeError, ValueError, OverflowError) as error:
+                raise chunk.fault(len(chunk.packed), f"it cannot be stored: {error}") from None
+            chunk.documents.append(copy)
+            chunk.packed.append(packed)
+            size += len(packed)
+            if size >= _BATCH_BYTES or len(chunk.packed) == most:
+                yield chunk
+                chunk, size = chunk.next(group), 0
+    if chunk.packed:
+        yield chunk
 
 
 def _as_dict(document: Any) -> Document:
@@ -69,76 +132,87 @@ def _as_dict(document: Any) -> Document:
     return dict(document)
 
 
-def _batch(
-    chunk: list[Document], stored: list[bytes], first: int, schema: Schema, given: Iterator[str] | None
-) -> Batch:
-    if len(stored[-1]) > MAX_DOCUMENT_BYTES:  # such a document ends its batch
-        raise DocumentError(first + len(chunk) - 1, f"it is over the limit of {MAX_DOCUMENT_BYTES >> 20} MB")
-    keys = [key for key in dict.fromkeys(chain.from_iterable(chunk)) if isinstance(key, str)]
-    columns = {key: list(map(dict.get, chunk, repeat(key))) for key in keys}
-    copies = _short_columns(columns, sum(map(len, stored)))
-    own_ids = _take_ids(columns, len(chunk))
-    ids = [next(given) for _ in chunk] if given else _complete_ids(own_ids, first, schema)
+def _batch(chunk: _Chunk, schema: Schema, id_field: str | None, seen: set[str]) -> DocumentBatch:
+    documents, packed = chunk.documents, chunk.packed
+    if len(packed[-1]) > MAX_DOCUMENT_BYTES:  # such a document ends its batch
+        raise chunk.fault(len(packed) - 1, f"it is over the limit of {MAX_DOCUMENT_BYTES >> 20} MB")
+    by_key = values_by_key(documents)
+    if any(not _SCALARS.issuperset(map(type, values)) for _, values in by_key.values()):
+        documents = list(map(unpack, packed))  # the caller may have changed what is nested since
+        by_key = values_by_key(documents)
+    identities = identify(documents, list(by_key), id_field, schema, chunk.fault)
+    stored = stored_form(documents, packed, by_key, identities.ids, chunk.origins())
     if schema.is_fixed:
-        columns = {name: [field_text(document, name) for document in chunk] for name in schema.fields}
-    encoded = {name: texts for name, values in columns.items() if (texts := _encoded(values))}
-    for name in encoded:
-        schema.admit(name)
-    fields = [name for name in schema.fields if name in encoded]
-    texts = [b""] * (len(chunk) * len(fields))
-    for place, name in enumerate(fields):
-        texts[place :: len(fields)] = encoded[name]
-    return Batch(ids, stored, fields, texts, copies)
+        rows = range(len(documents))
+        by_key = {name: Values(rows, [field_value(d, name) for d in documents]) for name in schema.fields}
+    else:
+        by_key = _without_ids(by_key, identities)
+    encoded = {name: texts for name, own in by_key.items() if (texts := _encoded(own))}
+    seen.update(encoded)
+    schema.admit(encoded)
+    guesses = identities.guesses() | {p.row: p.guessed_key for p in stored.passages if p.guessed_key}
+    return DocumentBatch(stored, _in_order(encoded, schema.fields, len(documents)), guesses, chunk.fault)
 
 
-def _short_columns(columns: dict[str, list[Any]], total: int) -> dict[str, bytes | None]:
-    """Copies of the short fields, so that a filter need not unpack whole documents."""
-    copies: dict[str, bytes | None] = {}
-    for key, values in columns.items():
+def values_by_key(documents: list[Document]) -> dict[str, Values]:
+    """In time that follows the values present, however many keys there are."""
+    counts = Counter(chain.from_iterable(documents))
+    keys = [key for key in counts if isinstance(key, str)]
+    rare: dict[str, list[int]] = {key: [] for key in keys if counts[key] * _RARE < len(documents)}
+    for row, document in enumerate(documents) if rare else ():
+        for key in document:
+            if key in rare:
+                rare[key].append(row)
+    return {
+        key: Values(rare[key], [documents[row][key] for row in rare[key]])
+        if key in rare
+        else Values(range(len(documents)), list(map(dict.get, documents, repeat(key))))
+        for key in keys
+    }
+
+
+def stored_form(
+    documents: list[Document], packed: list[bytes], by_key: dict[str, Values], ids: list[str], origins: I64
+) -> Stored:
+    """Short values are copied into columns, so that a filter need not unpack whole documents."""
+    pack = new_packer().pack
+    short = max(_SHORT_BYTES, sum(map(len, packed)) / len(packed) / 8)
+    columns: dict[str, bytes | None] = {}
+    for key, (rows, values) in by_key.items():
         sample = values[::_SAMPLE_STEP]
-        size = len(msgpack.packb(sample, default=_plain)) / len(sample)
-        copies[key] = (
-            msgpack.packb(values, default=_plain)
-            if size < max(_SHORT_BYTES, total / len(values) / 8)
-            else None
-        )
-    return copies
+        is_copied = len(rows) == len(documents) and len(pack(sample)) / len(sample) < short
+        columns[key] = pack(values) if is_copied else None
+    passages = find_passages(ids, documents) if "parent" in by_key or "file" in by_key else []
+    return Stored(ids, packed, origins, columns, passages)
 
 
-def _encoded(values: list[Any]) -> list[bytes] | None:
-    """The strings of a column as UTF-8, or None if it holds none."""
+def _without_ids(by_key: dict[str, Values], identities: Identities) -> dict[str, Values]:
+    """An id is not searched."""
+    searched = dict(by_key)
+    for key in set(identities.keys) & by_key.keys():
+        rows, values = searched.pop(key)
+        if identities.keys.count(key) < len(rows):
+            own = [None if identities.keys[row] == key else v for row, v in zip(rows, values, strict=True)]
+            searched[key] = Values(rows, [value or None for value in own])
+    return searched
+
+
+def _encoded(own: Values) -> Values | None:
+    """The text of each value as UTF-8, or None if no value is text."""
     try:
-        return list(map(str.encode, values))
+        return Values(own.rows, list(map(str.encode, own.values)))
     except TypeError:
-        if not any(isinstance(value, str) for value in values):
+        if not any(map(is_text, own.values)):
             return None
-        return [value.encode() if isinstance(value, str) else b"" for value in values]
+        return Values(own.rows, [field_text({"": value}, "").encode() for value in own.values])
 
 
-def _take_ids(columns: dict[str, list[Any]], size: int) -> list[Any]:
-    """Each document's id or None. It is taken out of its column, so that it is not searched."""
-    preferred, *others = id_keys(list(columns)) or [""]
-    ids = columns.pop(preferred) if preferred else [None] * size
-    for key in others:
-        for row, value in enumerate(columns[key]):
-            if ids[row] in (None, ""):
-                ids[row], columns[key][row] = value, None
-    return ids
-
-
-def _complete_ids(ids: list[Any], first: int, schema: Schema) -> list[str]:
-    are_strings = set(map(type, ids)) == {str}
-    if not are_strings or "\0" in "".join(ids):
-        for row, value in enumerate(ids):
-            try:
-                ids[row] = "" if value is None else id_text(value)
-            except InputError as error:
-                raise DocumentError(first + row, str(error)) from None
-    # Count past every id that looks generated, so that a generated one never replaces a document.
-    taken = _GENERATED.findall("\0".join(["", *ids, ""]))
-    schema.generated_ids = max([schema.generated_ids, *(int(number) for number in taken if len(number) < 19)])
-    if "" in ids:
-        for row in [row for row, id in enumerate(ids) if not id]:
-            schema.generated_ids += 1
-            ids[row] = f"{GENERATED_PREFIX}{schema.generated_ids}"
-    return ids
+def _in_order(encoded: dict[str, Values], order: Sequence[str], documents: int) -> Texts:
+    fields = [name for name in order if name in encoded]
+    pieces = [encoded[name] for name in fields]
+    rows = joined([np.arange(documents) if len(r) == documents else np.array(r) for r, _ in pieces], np.int64)
+    text_fields = np.arange(len(fields)).repeat([len(piece.rows) for piece in pieces])
+    texts = list(chain.from_iterable(piece.values for piece in pieces))
+    places = rows.argsort(kind="stable")
+    ordered = list(map(texts.__getitem__, places.tolist()))
+    return Texts(fields, ordered, rows[places], text_fields[places], documents)

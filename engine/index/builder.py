@@ -1,36 +1,32 @@
-"""Builds one segment from batches of documents.
+"""Builds one segment from what is stored of documents, and from their numbered tokens.
 
-Four stages overlap. The caller's thread reads documents and stems new words, which needs the GIL.
-One thread each scans, inverts and compresses, mostly without it.
+One thread each inverts and compresses, mostly without the GIL, while the caller's prepares the next batch.
 """
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import IO, Any, Generic, TypeVar
 
 import numpy as np
 
-from ..analysis import Analyzer
-from ..arrays import I32, I64, grown, joined
+from ..arrays import I32, I64, joined
 from ..strings import Spans, StringTable
-from .batches import Batch
+from .batches import Stored
 from .container import ContainerWriter
 from .inverter import Inverter, ScannedBatch
-from .store import StoreWriter, compress
+from .passages import PassageWriter
+from .schema import Budget
+from .store import StoreWriter
+from .words import WordWriter
 
 R = TypeVar("R")
 
-# Sections are addressed by 32 bits, and windows by 16. Both leave room for the batches under way.
-_MAX_BYTES = 1 << 30
+# Windows are addressed by 16 bits. This leaves room for the batches under way.
 _MAX_WINDOWS = 50_000
-# Scratch space for inverting is about 40 bytes a token.
-_BUDGET_PER_TOKEN = 160
-# Of the budget, for the segment itself. The rest is scratch, batches under way, and what malloc keeps.
-_HELD_SHARE = 0.4
 
 
-class _Stage(Generic[R]):
+class Stage(Generic[R]):
     """A thread that works through jobs in order, with a bounded number of them under way."""
 
     def __init__(self, depth: int) -> None:
@@ -54,90 +50,80 @@ class _Stage(Generic[R]):
 
 
 class SegmentBuilder:
-    def __init__(self, file: IO[bytes], analyzer: Analyzer, window: int, memory: int) -> None:
-        self._out = ContainerWriter(file)
-        self._analyzer, self._window, self._memory = analyzer, window, memory
-        self._store, self._inverter = StoreWriter(self._out), Inverter()
-        self._ids, self._forms, self._terms = StringTable(), StringTable(), StringTable()
-        self._term_of_form: I32 = np.zeros(0, np.int32)
-        self._stemmed_forms = 0
-        self._words: list[str] = []
+    def __init__(self, file: IO[bytes], budget: Budget) -> None:
+        self.terms = StringTable()
+        self.words = WordWriter()
+        self._out = ContainerWriter(file, "segment")
+        self._budget = budget
+        self._store = StoreWriter(self._out)
+        self._inverter = Inverter()
+        self._passages = PassageWriter()
+        self._ids = StringTable()
         self._fields: dict[str, int] = {}
-        self._replaced: list[I32] = []
+        self._origins: list[I64] = []
+        self._earlier: list[I32] = []
         self._pending: list[ScannedBatch] = []
-        self._scanning: _Stage[tuple[ScannedBatch, list[str]]] = _Stage(depth=4)
-        self._storing: _Stage[None] = _Stage(depth=4)
-        self._inverting: _Stage[None] = _Stage(depth=2)
+        self._term_of_form: I32 = np.zeros(0, np.int32)
+        self._stages: list[Stage[Any]] = []
+        self._storing: Stage[None] = self.stage(depth=4)
+        self._inverting: Stage[None] = self.stage(depth=2)
 
-    @property
-    def is_full(self) -> bool:
-        held = self._inverter.nbytes + self._ids.nbytes + self._forms.nbytes + self._terms.nbytes
-        return (
-            held > min(self._memory * _HELD_SHARE, _MAX_BYTES) or len(self._inverter.windows) > _MAX_WINDOWS
-        )
+    def stage(self, depth: int) -> Stage[Any]:
+        """A thread that ends with this builder."""
+        self._stages.append(Stage(depth))
+        return self._stages[-1]
 
-    def add(self, batch: Batch) -> None:
-        fields = np.array(
-            [self._fields.setdefault(name, len(self._fields)) for name in batch.fields], np.int64
-        )
-        self._storing.submit(self._keep, batch.ids, batch.stored, batch.columns)
-        for scanned, new_forms in self._scanning.submit(self._scan, batch.texts, fields, len(batch.ids)):
-            self._queue(scanned, new_forms)
+    def is_full(self, held_elsewhere: int) -> bool:
+        tables = self._ids.nbytes + self.words.table.nbytes + self.terms.nbytes
+        held = held_elsewhere + tables + self._inverter.nbytes
+        return held > self._budget.segment_bytes or len(self._inverter.windows) > _MAX_WINDOWS
 
-    def _keep(self, ids: list[str], stored: list[bytes], columns: dict[str, bytes | None]) -> None:
-        earlier = self._ids.append(Spans.of(ids))
-        self._replaced.append(earlier[earlier >= 0])
-        self._store.add(stored, columns)
+    def field_numbers(self, names: Iterable[str]) -> I64:
+        return np.array([self._fields.setdefault(name, len(self._fields)) for name in names], np.int64)
 
-    def _scan(self, texts: list[bytes], fields: I64, docs: int) -> tuple[ScannedBatch, list[str]]:
-        scan, known = self._analyzer.scan(texts), self._forms.count
-        tokens = self._forms.intern(scan.spans)
-        tokens <<= 1
-        tokens |= scan.stacked
-        sizes = np.diff(scan.firsts).reshape(docs, len(fields))
-        rows, columns = np.nonzero(sizes)
-        scanned = ScannedBatch(
-            tokens, sizes[rows, columns], fields[columns], np.bincount(rows, minlength=docs)
-        )
-        return scanned, self._forms.spelled(known)
+    def store(self, stored: Stored, on_repeats: Callable[[I64], None] | None = None) -> None:
+        """`on_repeats` is told the rows whose id came before. What it raises ends the building."""
+        self._storing.submit(self._keep, stored, on_repeats)
 
-    def _queue(self, scanned: ScannedBatch, new_forms: list[str]) -> None:
-        """Stem the batch's new forms, and hand the pending batches on if it would not fit their window."""
+    def _keep(self, stored: Stored, on_repeats: Callable[[I64], None] | None) -> None:
+        self._passages.add(self._ids.count, stored.passages)
+        self._earlier.append(self._ids.append(Spans.of(stored.ids)))
+        if on_repeats:
+            on_repeats(np.flatnonzero(self._earlier[-1] >= 0))
+        self._origins.append(stored.origins)
+        self._store.add(stored.packed, stored.columns)
+
+    def invert(self, scanned: ScannedBatch, term_of_form: I32) -> None:
+        """The pending batches are handed on once this one would not fit their window."""
         docs = sum(len(batch.doc_entries) for batch in (*self._pending, scanned))
         tokens = sum(len(batch.tokens) for batch in self._pending)
-        if docs > self._window or tokens > self._memory // _BUDGET_PER_TOKEN:
+        if docs > self._budget.window or tokens > self._budget.window_tokens:
             self._invert_pending()
         self._pending.append(scanned)
-        words = self._analyzer.fold(new_forms)
-        spans = Spans.of(self._analyzer.stem(words))
-        kept = np.flatnonzero(spans.ends > spans.starts)
-        terms = np.full(len(words), -1, np.int32)
-        terms[kept] = self._terms.intern(Spans(spans.text, spans.starts[kept], spans.ends[kept]))
-        first, self._stemmed_forms = self._stemmed_forms, self._stemmed_forms + len(words)
-        self._term_of_form = grown(self._term_of_form, self._stemmed_forms)
-        self._term_of_form[first : self._stemmed_forms] = terms
-        self._words.append("\n".join(["", *dict.fromkeys(words)]))
+        self._term_of_form = term_of_form
 
     def _invert_pending(self) -> None:
-        self._inverting.submit(self._inverter.add, self._pending, self._term_of_form[: self._stemmed_forms])
+        self._inverting.submit(self._inverter.add, self._pending, self._term_of_form)
         self._pending = []
 
     def finish(self) -> I64:
-        """Write the segment. Returns the documents whose id came again later in it."""
-        for scanned, new_forms in self._scanning.results():
-            self._queue(scanned, new_forms)
+        """Write the segment. Returns, for each document, the one before it with the same id, or -1."""
         self._invert_pending()
         self._storing.results()
         self._store.finish()
-        for prefix, table in ("id", self._ids), ("term", self._terms):
-            for name, array in table.trimmed()._asdict().items():
-                self._out.extend(f"{prefix}_{name}", array)
-        self._out.extend("words", np.frombuffer(compress("".join(self._words).encode()), np.uint8))
+        self._out.add_strings("id", self._ids.trimmed())
+        self._out.add_strings("term", self.terms.trimmed())
+        self.words.write(self._out)
+        self._passages.write(self._out)
+        origins = joined(self._origins, np.int64)
+        firsts = np.flatnonzero(np.diff(origins, prepend=-1))
+        self._out.add_narrowed("origin_docs", np.append(firsts, len(origins)))
+        self._out.add_narrowed("origins", origins[firsts])
         self._inverting.results()
-        totals = self._inverter.write(self._out, self._terms.count, len(self._fields))
+        totals = self._inverter.write(self._out, self.terms.count, len(self._fields))
         self._out.finish({"fields": list(self._fields), **totals})
-        return joined(self._replaced, np.int64)
+        return joined(self._earlier, np.int64)
 
     def close(self) -> None:
-        for stage in self._scanning, self._storing, self._inverting:
+        for stage in self._stages:
             stage.close()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..analysis import Analyzer, get_analyzer
 from ..errors import StorageError
-from .container import Container, ContainerWriter
+from .container import VERSIONS, Container, ContainerWriter
 from .part import Deletions, Part
 from .schema import Schema
 from .segment import Segment
@@ -30,6 +30,7 @@ class Commit:
     settings: dict[str, Any] = field(default_factory=dict)
     attachments: dict[str, Attachment] = field(default_factory=dict)
     name: str = ""  # tells commits apart
+    format: int = VERSIONS["manifest"]
 
     @cached_property
     def snapshot(self) -> Snapshot:
@@ -39,6 +40,10 @@ class Commit:
     def files(self) -> set[str]:
         names = {name for part in self.parts for name in (part.segment.name, part.deletions_name) if name}
         return names | {attached.name for attached in self.attachments.values()}
+
+    def attachment(self, key: str) -> bytes | None:
+        attached = self.attachments.get(key)
+        return attached.file["data"].whole().tobytes() if attached else None
 
     def check_analyzer(self) -> None:
         if self.fingerprint != self.analyzer.fingerprint:
@@ -50,10 +55,13 @@ class Commit:
     def publish(self, storage: Storage) -> "Commit":
         """Write what is new, then replace the manifest. Until then the previous commit stands."""
         commit = replace(
-            self, parts=tuple(_saved(part, storage) for part in self.parts), name=new_name("axnew")
+            self,
+            parts=tuple(_saved(part, storage) for part in self.parts),
+            name=new_name("axnew"),
+            format=VERSIONS["manifest"],
         )
         with storage.writing(commit.name) as file:
-            ContainerWriter(file).finish(
+            ContainerWriter(file, "manifest").finish(
                 {
                     "commit": commit.name,
                     "analyzer": commit.analyzer.name,
@@ -69,12 +77,12 @@ class Commit:
 
 
 def _saved(part: Part, storage: Storage) -> Part:
-    if part.deletions_name or not part.deletions.docs:
+    if part.deletions_name or not part.deleted:
         return part
     name = new_name("axdel")
     with storage.writing(name) as file:
         part.deletions.write(file)
-    return replace(part, deletions_name=name)
+    return Part(part.segment, part.deletions, name)
 
 
 def latest_commit(storage: Storage, known: Commit | None = None) -> Commit:
@@ -86,25 +94,34 @@ def latest_commit(storage: Storage, known: Commit | None = None) -> Commit:
         if known and manifest.note["commit"] == known.name:
             return known
         try:
-            return _open(storage, manifest.note, known.parts if known else ())
+            return _open(storage, manifest, known.parts if known else ())
         except FileNotFoundError:  # a writer may have replaced the commit meanwhile
             if missed == manifest.note["commit"]:
                 raise
             missed = manifest.note["commit"]
 
 
-def _open(storage: Storage, note: dict[str, Any], known: tuple[Part, ...]) -> Commit:
+def _open(storage: Storage, manifest: Container, known: tuple[Part, ...]) -> Commit:
+    note = manifest.note
     open_parts = {part.segment.name: part for part in known}
+    analyzer = get_analyzer(note["analyzer"])
     parts = []
     for name, deletions in note["segments"]:
-        part = open_parts.get(name) or Part(Segment(name, storage.read(name)))
+        part = open_parts.get(name) or Part(Segment(name, storage.read(name), analyzer))
         if deletions != part.deletions_name:
             part = Part(
                 part.segment, Deletions.read(storage.read(deletions)) if deletions else Deletions(), deletions
             )
         parts.append(part)
-    analyzer, schema = get_analyzer(note["analyzer"]), Schema(**note["schema"])
+    schema = Schema(**note["schema"])
     attachments = {key: Attachment(name, storage.read(name)) for key, name in note["attachments"].items()}
     return Commit(
-        analyzer, note["fingerprint"], schema, tuple(parts), note["settings"], attachments, note["commit"]
+        analyzer,
+        note["fingerprint"],
+        schema,
+        tuple(parts),
+        note["settings"],
+        attachments,
+        note["commit"],
+        manifest.version,
     )

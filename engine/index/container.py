@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64, xxh3_64_intdigest
 
 from ..errors import CorruptIndexError, StorageError
+from ..strings import Strings
 
-FORMAT = 1
+# The version in which each kind of file is written. The manifest's is the format of the index.
+VERSIONS = {"manifest": 2, "segment": 2, "deletions": 2, "attachment": 1}
 _MAGIC = b"AXSEARCH"
 _TRAILER = struct.Struct("<QQ8s")  # the footer's size, its checksum, the magic
 _BLOCK_BITS = 16
@@ -20,8 +22,9 @@ _ALIGNMENT = 64
 
 
 class ContainerWriter:
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], kind: str) -> None:
         self._file = file
+        self._kind = kind
         self._size = 0
         self._sections: dict[str, list[Any]] = {}
         self._checksums: list[int] = []
@@ -52,6 +55,13 @@ class ContainerWriter:
         for part in parts:
             self.extend(name, part)
 
+    def add_bytes(self, name: str, data: bytes) -> None:
+        self.extend(name, np.frombuffer(data, np.uint8))
+
+    def add_strings(self, table: str, strings: Strings) -> None:
+        for name, array in strings._asdict().items():
+            self.extend(f"{table}_{name}", array)
+
     def add_narrowed(self, name: str, numbers: NDArray[Any]) -> None:
         """Write non-negative integers in as few bytes each as the largest needs."""
         largest = int(numbers.max(initial=0))
@@ -62,7 +72,8 @@ class ContainerWriter:
         checksums = np.array([*self._checksums, self._block.intdigest()], "<u8").tobytes()
         footer = msgpack.packb(
             {
-                "format": FORMAT,
+                "kind": self._kind,
+                "format": VERSIONS[self._kind],
                 "size": self._size,
                 "sections": self._sections,
                 "checksums": checksums,
@@ -79,8 +90,9 @@ class Container:
         self.label = label
         self.data = memoryview(data)
         footer = self._footer()
-        if footer["format"] > FORMAT:
-            raise StorageError(f"{label} has format {footer['format']}: it needs a newer axiomsearch")
+        self.version: int = footer["format"]
+        if self.version > VERSIONS.get(footer.get("kind"), 1):  # format 1 names no kind
+            raise StorageError(f"{label} has format {self.version}: it needs a newer axiomsearch")
         self.note: dict[str, Any] = footer["note"]
         self._body = self.data[: footer["size"]]
         self._checksums = np.frombuffer(footer["checksums"], "<u8")

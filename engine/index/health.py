@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..errors import StorageError
 from .commit import Commit
-from .container import FORMAT, Container
+from .container import Container
 from .storage import MANIFEST, Folder, explained
 
 
@@ -34,7 +34,7 @@ def describe(commit: Commit, path: Path | None) -> Info:
         commit.analyzer.name,
         commit.settings.get("scorer", "bm25"),
         dict(zip(commit.schema.fields, totals.field_lengths, strict=True)),
-        FORMAT,
+        commit.format,
     )
 
 

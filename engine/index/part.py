@@ -3,17 +3,20 @@
 from array import array
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import IO, Any
 
 import numpy as np
 from pyroaring import BitMap
 
-from ..arrays import I64, Bool
+from ..arrays import I64, Bool, offsets
+from . import format1
 from .container import Container, ContainerWriter
 from .layout import Dictionary
 from .segment import Segment
 
-_CHUNK = 16_384  # documents whose terms are read at a time
+_PIECE_TOKENS = 1 << 20
+_ARRAYS = "field_lengths", "terms", "df", "cf", "words", "word_counts"
 
 
 def to_bitmap(docs: I64) -> BitMap:
@@ -24,6 +27,16 @@ def to_numbers(bitmap: BitMap) -> I64:
     return np.array(bitmap.to_array(), np.int64)
 
 
+def _none() -> I64:
+    return np.zeros(0, np.int64)
+
+
+def _summed(keys: I64, *columns: I64) -> list[I64]:
+    """The distinct keys, and each column's sum for each."""
+    distinct, places = np.unique(keys, return_inverse=True)
+    return [distinct, *(np.bincount(places, column).astype(np.int64) for column in columns)]
+
+
 @dataclass(frozen=True)
 class Deletions:
     """Deleted documents, and their share of a segment's statistics."""
@@ -31,53 +44,100 @@ class Deletions:
     docs: BitMap = field(default_factory=BitMap)
     nonempty: int = 0
     field_lengths: I64 | int = 0
-    terms: I64 = field(default_factory=lambda: np.zeros(0, np.int64))
-    df: I64 = field(default_factory=lambda: np.zeros(0, np.int64))
-    cf: I64 = field(default_factory=lambda: np.zeros(0, np.int64))
+    terms: I64 = field(default_factory=_none)
+    df: I64 = field(default_factory=_none)
+    cf: I64 = field(default_factory=_none)
+    words: I64 = field(default_factory=_none)
+    word_counts: I64 = field(default_factory=_none)
 
     def plus(self, segment: Segment, docs: I64) -> "Deletions":
         """With these documents too, which must be distinct and live."""
         starts, terms, counts = segment.vectors(docs)
-        lengths = segment.field_sizes(docs, np.arange(len(segment.fields)), len(segment.fields))[0]
-        all_terms, places = np.unique(np.append(self.terms, terms), return_inverse=True)
+        entries = segment.entries(docs)[1]
+        fields, lengths = (segment.column(f"entry_{name}", entries) for name in ("fields", "lengths"))
+        words, word_counts = _count_words(segment, docs)
         return Deletions(
             self.docs | to_bitmap(docs),
             self.nonempty + int(np.count_nonzero(np.diff(starts))),
-            self.field_lengths + lengths.sum(axis=0),
-            all_terms,
-            np.bincount(places, np.append(self.df, np.ones_like(terms))).astype(np.int64),
-            np.bincount(places, np.append(self.cf, counts)).astype(np.int64),
+            self.field_lengths + np.bincount(fields, lengths, len(segment.fields)).astype(np.int64),
+            *_summed(
+                np.append(self.terms, terms),
+                np.append(self.df, np.ones_like(terms)),
+                np.append(self.cf, counts),
+            ),
+            *_summed(np.append(self.words, words), np.append(self.word_counts, word_counts)),
         )
 
     def write(self, file: IO[bytes]) -> None:
-        out = ContainerWriter(file)
-        out.extend("docs", np.frombuffer(self.docs.serialize(), np.uint8))
-        for name in "field_lengths", "terms", "df", "cf":
+        out = ContainerWriter(file, "deletions")
+        out.add_bytes("docs", self.docs.serialize())
+        for name in _ARRAYS:
             out.add_narrowed(name, getattr(self, name))
         out.finish({"nonempty": self.nonempty})
 
     @classmethod
     def read(cls, file: Container) -> "Deletions":
-        arrays = (file[name].whole().astype(np.int64) for name in ("field_lengths", "terms", "df", "cf"))
+        arrays = (file[name].whole().astype(np.int64) for name in _ARRAYS if name in file)
         return cls(BitMap.deserialize(file["docs"].whole().tobytes()), file.note["nonempty"], *arrays)
+
+
+def _count_words(segment: Segment, docs: I64) -> tuple[I64, I64]:
+    """Postings know only terms, so the documents' words are found in their stored text."""
+    if segment.file.version == 1:  # it does not count its words
+        return _none(), _none()
+    analysis = segment.analyzer.analyze(segment.indexed_texts(docs, list(segment.store.read(docs))))
+    words = segment.words.numbers(analysis.words)
+    return words[words >= 0], np.bincount(analysis.forms, minlength=len(words))[words >= 0]
+
+
+def _pieces(segment: Segment, docs: I64) -> list[I64]:
+    """Few enough documents at a time that their text and terms take little memory."""
+    sizes, entries = segment.entries(docs)
+    before = offsets(segment.column("entry_lengths", entries))[offsets(sizes)[:-1]] + np.arange(len(docs))
+    return np.split(docs, np.flatnonzero(np.diff(before // _PIECE_TOKENS)) + 1)
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
     segment: Segment
-    deletions: Deletions = field(default_factory=Deletions)
+    counted: Deletions = field(default_factory=Deletions)
     deletions_name: str | None = None  # None while there are none, or they are not written yet
+    uncounted: BitMap = field(default_factory=BitMap)  # counting waits, as the whole segment may go
 
     def without(self, docs: I64) -> "Part":
-        new = to_numbers(to_bitmap(docs) - self.deletions.docs)
-        deletions = self.deletions
-        for first in range(0, len(new), _CHUNK):
-            deletions = deletions.plus(self.segment, new[first : first + _CHUNK])
-        return Part(self.segment, deletions) if len(new) else self
+        new = to_bitmap(docs) - self.deleted
+        return Part(self.segment, self.counted, None, self.uncounted | new) if new else self
+
+    @cached_property
+    def deleted(self) -> BitMap:
+        return self.counted.docs | self.uncounted
+
+    @cached_property
+    def deletions(self) -> Deletions:
+        deletions = self.counted
+        for docs in _pieces(self.segment, to_numbers(self.uncounted)) if self.uncounted else ():
+            deletions = deletions.plus(self.segment, docs)
+        return deletions
 
     @property
     def size(self) -> int:
-        return self.segment.size - len(self.deletions.docs)
+        return self.segment.size - len(self.deleted)
+
+    @cached_property
+    def word_counts(self) -> I64:
+        """How often each of the segment's words occurs in the live documents."""
+        counts = self.segment.file["word_counts"].whole().astype(np.int64)
+        counts[self.deletions.words] -= self.deletions.word_counts
+        return counts
+
+    def words_starting_with(self, prefix: str) -> list[str]:
+        """Those that a live document holds."""
+        if self.segment.file.version == 1:
+            return format1.words_starting_with(self.segment.file, prefix)
+        first, words = self.segment.words.starting_with(prefix)
+        if not self.deleted:
+            return words
+        return list(compress(words, (self.word_counts[first : first + len(words)] > 0).tolist()))
 
     @property
     def nonempty(self) -> int:
@@ -90,7 +150,7 @@ class Part:
     @cached_property
     def live(self) -> Bool:
         live = np.ones(self.segment.size, np.bool_)
-        live[to_numbers(self.deletions.docs)] = False
+        live[to_numbers(self.deleted)] = False
         return live
 
     @cached_property

@@ -1,20 +1,24 @@
 """Reads one immutable segment."""
 
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..arrays import I64, offsets
+from ..analysis import Analyzer
+from ..arrays import I64, offsets, ranges
+from ..documents import Document, field_text
 from ..jit import prefers_interpreter
 from ..jit.kernel import Kernel
 from ..strings import Spans, Strings, find_all
 from . import gather
 from .container import Container
 from .layout import CODE_SHIFT, OFFSET_MASK, Entries, Positions, Runs, Vectors
-from .store import Store, decompress
+from .store import Store
+from .words import WordList
 
 _BYTES_PER_MICROSECOND = 50_000  # a tenth of the file, verified at 5 GB/s
 
@@ -29,8 +33,10 @@ def _dtypes(group: type[Any]) -> dict[str, Any]:
 
 
 class Segment:
-    def __init__(self, name: str, file: Container) -> None:
-        self.name, self.file = name, file
+    def __init__(self, name: str, file: Container, analyzer: Analyzer) -> None:
+        self.name = name
+        self.file = file
+        self.analyzer = analyzer
         self.size: int = file.note["documents"]
         self.fields: list[str] = file.note["fields"]
         self._patience = len(file.data) / _BYTES_PER_MICROSECOND
@@ -71,20 +77,52 @@ class Segment:
             return [str(text[starts[n] : starts[n + 1] - 1].data, "utf-8") for n in numbers.tolist()]
         return self.sections(Strings, prefix=f"{table}_").spelled(numbers)
 
-    def find_ids(self, ids: Spans) -> I64:
-        """The last document with each id, deleted or not, or -1."""
-        numbers = np.empty(len(ids.starts), np.int64)
-        self.run(find_all, 15 * len(numbers), [Strings], ids, numbers, prefix="id_")
+    def find(self, table: str, strings: Spans) -> I64:
+        """Each string's number in a table, or -1. Of an id, that is its last document, deleted or not."""
+        numbers = np.empty(len(strings.starts), np.int64)
+        self.run(find_all, 15 * len(numbers), [Strings], strings, numbers, prefix=f"{table}_")
         return numbers
 
+    def find_ids(self, ids: Spans) -> I64:
+        return self.find("id", ids)
+
+    def strings(self, table: str) -> Spans:
+        return self.sections(Strings, prefix=f"{table}_").spans()
+
     def all_ids(self) -> Spans:
-        text, starts, _ = self.sections(Strings, prefix="id_")
-        return Spans(text, starts[:-1], starts[1:] - 1)
+        return self.strings("id")
 
     @cached_property
-    def words(self) -> str:
-        """The words as they are before stemming, each after a line break. Some come more than once."""
-        return decompress(self.file["words"].whole()).decode()
+    def words(self) -> WordList:
+        return WordList(self.file)
+
+    @cached_property
+    def passages(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]] | None:
+        """Of each passage: its document, its parent in the `parent` table, and its own number."""
+        if "passage_docs" not in self.file:
+            return None
+        docs, parents, numbers = (self.file[f"passage_{n}"].whole() for n in ("docs", "parents", "numbers"))
+        return docs, parents, numbers
+
+    def origins(self, docs: I64) -> I64:
+        return self.column("origins", self.file["origin_docs"].whole().searchsorted(docs, "right") - 1)
+
+    def docs_from(self, origins: I64) -> I64:
+        firsts = self.file["origin_docs"].whole().astype(np.int64)
+        found = np.flatnonzero(np.isin(self.file["origins"].whole(), origins))
+        return ranges(firsts[found], np.diff(firsts)[found])
+
+    def entries(self, docs: I64) -> tuple[I64, I64]:
+        """How many fields with tokens each document has, and the numbers of those entries."""
+        firsts = self.column("doc_entries", docs)
+        sizes = self.column("doc_entries", docs + 1) - firsts
+        return sizes, ranges(firsts, sizes)
+
+    def indexed_texts(self, docs: I64, documents: Sequence[Document]) -> list[str]:
+        """The text of each of the documents' entries."""
+        sizes, entries = self.entries(docs)
+        places = np.arange(len(docs)).repeat(sizes).tolist(), self.column("entry_fields", entries).tolist()
+        return [field_text(documents[row], self.fields[field]) for row, field in zip(*places, strict=True)]
 
     def field_sizes(self, docs: I64, columns: I64, width: int) -> I64:
         """Lengths, then ends, each as documents × `width`. `columns` places each of our fields."""

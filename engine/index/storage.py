@@ -12,6 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from stat import S_IMODE
 from typing import IO
 
 from ..errors import CorruptIndexError, StorageError, UsageError
@@ -20,6 +21,7 @@ from .container import Container
 MANIFEST = "manifest.axindex"
 LOCK = "writer.axlock"
 _DATA_FILE = re.compile(r"[0-9a-f]{16}\.(axseg|axdel|axatt|axnew)")
+_MAPPED_FROM = 256 << 10  # bytes; each map keeps a file open
 _WRITE_FAULTS = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS
 _REPLACE_DELAYS = 0.01, 0.05, 0.2, 1.0  # on Windows, a reader or a virus scanner may hold the manifest
 
@@ -95,16 +97,26 @@ class Folder(Storage):
 
     def read(self, name: str) -> Container:
         with open(self.path / name, "rb") as file:
-            if name == MANIFEST or not os.fstat(file.fileno()).st_size:
+            if name == MANIFEST or os.fstat(file.fileno()).st_size < _MAPPED_FROM:
                 return Container(file.read(), file.name)
             return Container(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), file.name)
 
     @contextmanager
     def writing(self, name: str) -> Iterator[IO[bytes]]:
-        with open(self.path / name, "xb") as file:
+        with open(self.path / name, "xb", opener=self._create) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
+
+    def _create(self, path: str, flags: int) -> int:
+        """A file is for no one whom its folder keeps out, even if it is copied from there."""
+        return os.open(path, flags, self.path.stat().st_mode & 0o666)
+
+    def bar(self, rights: int) -> None:
+        """Take these bits out of the modes of the folder and of its files."""
+        for path in self.path, *(self.path / name for name in self.names() if is_index_file(name)):
+            with suppress(FileNotFoundError):  # a writer may be at work
+                path.chmod(S_IMODE(path.stat().st_mode) & ~rights)
 
     def publish(self, name: str) -> None:
         self._sync()  # the new files' names must last before a manifest points at them

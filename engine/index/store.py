@@ -28,6 +28,19 @@ def decompress(data: Any) -> bytes:
     return bytes(_threads.decompressor.decompress(data))
 
 
+def new_packer() -> Any:
+    return msgpack.Packer(default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers, as a data frame's rows hold them, are stored as Python's."""
+    if isinstance(value, np.integer | np.floating | np.bool_):
+        return value.item()
+    if isinstance(value, int):
+        raise TypeError("it holds a whole number of over 64 bits; make that a string")
+    raise TypeError(f"it holds a value of type {type(value).__name__} that MessagePack has no form for")
+
+
 def unpack(data: bytes) -> Any:
     try:
         return msgpack.unpackb(data, strict_map_key=False)
@@ -83,6 +96,9 @@ class Store:
 
     def read(self, docs: I64) -> Iterator[Document]:
         """These documents. In ascending order, each block is decompressed once."""
+        return map(unpack, self.packed(docs))
+
+    def packed(self, docs: I64) -> Iterator[bytes]:
         blocks = self._docs.searchsorted(docs.astype(self._docs.dtype), "right") - 1
         places = self._offsets[docs].tolist(), self._offsets[docs + 1].tolist()
         open_block, data = -1, b""
@@ -90,4 +106,4 @@ class Store:
             if block != open_block:
                 open_block = block
                 data = decompress(self._data[self._starts.item(block) : self._starts.item(block + 1)])
-            yield unpack(data[start : end or None])
+            yield data[start : end or None]

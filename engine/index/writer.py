@@ -1,76 +1,158 @@
 """One change to an index: additions, deletions and merges, which become the next commit together."""
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain, pairwise
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from ..arrays import I64, offsets
-from ..documents import Document, id_texts
+from ..arrays import I64
+from ..documents import id_texts
 from ..errors import UsageError
+from ..scoring import parse_scorer
+from ..scoring.fields import BM25F
 from ..strings import Spans
-from .batches import Batch, batches
+from . import upgrade
+from .analysing import BatchAnalyzer
+from .batches import DocumentBatch, batches
 from .builder import SegmentBuilder
 from .commit import Attachment, Commit
 from .container import ContainerWriter
+from .ids import folding_cause
+from .merge import merge
+from .merge_policy import compaction_groups, due_merges
+from .origins import Locatable, Located
 from .part import Part
-from .schema import Budget, Changes
+from .reanalysis import stored_batches
+from .replacement import named_docs, outdated_passages
+from .schema import Budget, Changes, check_id_field
 from .segment import Segment
+from .source_files import SOURCE_FILES, SourceFiles
 from .storage import Storage, new_name
 
-# Fewer segments than this are not worth a merge, which indexes their documents again.
-_MERGE_AT = 4
-# A segment is written anew once this share of it is deleted.
-_MOST_DELETED = 0.4
-_CHUNK = 8192
+Rivals = set[tuple[int, int]]  # origins: that of a replaced document, and that of its replacement
 
 
 class Writer:
     def __init__(self, storage: Storage, base: Commit, budget: Budget) -> None:
-        self._storage, self._base, self._budget = storage, base, budget
+        self._storage = storage
+        self._base = base
+        self._budget = budget
         self._parts = list(base.parts)
         self._schema = copy.deepcopy(base.schema)
         self._fingerprint = base.fingerprint
-        self.settings = copy.deepcopy(base.settings)
         self._attachments = dict(base.attachments)
+        self._fields_with_text: set[str] = set()
+        self.settings = copy.deepcopy(base.settings)
         self.changes = Changes()
+        if base.format == 1:
+            origins = upgrade.number_files(base, self.sources)
+            for name in origins.attachments:
+                self.detach(name)
+            self._reanalyse(origins.of)
+
+    @cached_property
+    def sources(self) -> SourceFiles:
+        """What the index knows of its source files. Changes to it are part of the commit."""
+        return SourceFiles(self._base.attachment(SOURCE_FILES))
+
+    @property
+    def segments(self) -> int:
+        return len(self._parts)
 
     def _size(self) -> int:
         return sum(part.size for part in self._parts)
 
-    def add(self, documents: Iterable[Any]) -> None:
+    def _count(self, added: int = 0, replaced: int = 0, deleted: int = 0) -> None:
+        self.changes = Changes(*map(sum, zip(self.changes, (added, replaced, deleted), strict=True)))
+
+    def add(self, documents: Iterable[Any], id_field: str | None = None) -> None:
         if isinstance(documents, Mapping | str) or not isinstance(documents, Iterable):
             raise UsageError(f"expected a list or a stream of documents, not {type(documents).__name__}")
-        self._base.check_analyzer()
-        before, schema = self._size(), copy.deepcopy(self._schema)
-        built = list(self._build(batches(documents, schema, self._budget.window)))  # fails before any change
-        self._schema, given = schema, sum(part.segment.size for part in built)
-        for part in built:
-            self._remove(part.segment.all_ids())
-            self._parts.append(part)
-        added, (earlier_added, replaced, deleted) = self._size() - before, self.changes
-        self.changes = Changes(earlier_added + added, replaced + given - added, deleted)
+        check_id_field(id_field)
+        groups: Iterable[Located] = [Located(documents)]
+        if isinstance(documents, Locatable):
+            self.match_rights(documents)
+            groups = documents.located()
+        self.add_located(groups, id_field or self._schema.id_field)
 
-    def add_runs(self, documents: Iterable[Any], counts: Iterable[int]) -> list[bytes]:
-        """Add documents, and return the ids of each run of them, generated ones too, each ended by a NUL.
+    def match_rights(self, documents: Locatable) -> None:
+        if self._storage.path:
+            documents.match_rights(self._storage.path)
 
-        `counts`, the sizes of the runs, is read after the documents.
-        """
-        before = len(self._parts)
-        self.add(documents)
-        spans = [part.segment.all_ids() for part in self._parts[before:]]
-        text = b"".join(own.text[: own.ends[-1] + 1].tobytes() for own in spans)
-        starts = np.append(0, np.flatnonzero(np.frombuffer(text, np.uint8) == 0) + 1)
-        return [text[start:end] for start, end in pairwise(starts[offsets(list(counts))].tolist())]
+    def add_located(self, groups: Iterable[Located], id_field: str | None = None) -> Rivals:
+        """Add one input. Nothing changes if it fails."""
+        if self._fingerprint != self._base.analyzer.fingerprint:
+            self._base.check_analyzer()
+        schema = copy.deepcopy(self._schema)
+        seen: set[str] = set()
+        built: list[tuple[Segment, I64]] = []
+        stream = batches(groups, schema, id_field, self._budget.window, seen)
+        for segment_and_repeats in self._analyse(_unfolded(stream, built)):
+            built.append(segment_and_repeats)
+        if built and schema.is_fixed and not seen and not self._size():
+            raise _no_text_error(schema.fields)
+        self._schema = schema
+        self._fields_with_text |= seen
+        first_new = len(self._parts)
+        return {pair for segment, earlier in built for pair in self._append(segment, earlier, first_new)}
+
+    def check_named_fields(self) -> None:
+        """For a new index: a field in which no document has text is likely a misspelling."""
+        missing = [name for name in self._schema.fields if name not in self._fields_with_text]
+        if missing and self._size():
+            raise _no_text_error(missing)
+
+    def _append(self, segment: Segment, earlier: I64, first_new: int) -> Rivals:
+        """Put a new segment last, and delete what it replaces."""
+        before = self._size()
+        winners = np.flatnonzero(earlier >= 0)
+        rivals = _rivals(segment, earlier[winners], segment, winners)
+        new = Part(segment).without(earlier[winners])
+        for place, old in enumerate(self._parts):
+            docs = old.segment.find("id", segment.strings("id"))
+            winners = np.flatnonzero(docs >= 0)
+            rivals |= _rivals(old.segment, docs[winners], segment, winners)
+            self._parts[place] = old.without(docs[winners])
+        self._parts.append(new)
+        added = self._size() - before
+        for place, old in enumerate(self._parts):
+            self._parts[place] = old.without(outdated_passages(old.segment, new, place >= first_new))
+        self._count(added, segment.size - added, before + added - self._size())
+        return rivals
 
     def delete(self, ids: Iterable[str | int] | str) -> None:
-        before = self._size()
-        self._remove(Spans.of(id_texts(ids)))
-        self.changes = self.changes._replace(deleted=self.changes.deleted + before - self._size())
+        """Each with all its passages. A synced document then stays deleted until its record changes."""
+        names = id_texts(ids)
+        spans = Spans.of(names)
+        found = [_live(part, named_docs(part.segment, spans)) for part in self._parts]
+        if SOURCE_FILES in self._attachments:
+            self.sources.remember_deleted(set(names), self._synced(found))
+        self._remove(found)
+
+    def _synced(self, found: list[I64]) -> Iterator[tuple[str, dict[str, Any], int]]:
+        for part, all_docs in zip(self._parts, found, strict=True):
+            docs = all_docs[part.segment.origins(all_docs) > 0]
+            columns = part.segment.spelled("id", docs), part.segment.store.read(docs)
+            yield from zip(*columns, part.segment.origins(docs).tolist(), strict=True)
+
+    def delete_origins(self, origins: Iterable[int], segments: int) -> set[int]:
+        """Delete what these files gave to the first `segments`. Returns those that still had some there."""
+        numbers = np.fromiter(origins, np.int64)
+        parts = self._parts[:segments]
+        found = [_live(part, part.segment.docs_from(numbers)) for part in parts]
+        self._remove(found)
+        own = (part.segment.origins(docs) for part, docs in zip(parts, found, strict=True))
+        return {origin for some in own for origin in np.unique(some).tolist()}
+
+    def _remove(self, found: list[I64]) -> None:
+        for place, docs in enumerate(found):
+            self._parts[place] = self._parts[place].without(docs)
+        self._count(deleted=sum(map(len, found)))
 
     def generate_ids_after(self, number: int) -> None:
         self._schema.generated_ids = max(self._schema.generated_ids, number)
@@ -78,85 +160,102 @@ class Writer:
     def attach(self, key: str, data: bytes) -> None:
         name = new_name("axatt")
         with self._storage.writing(name) as file:
-            out = ContainerWriter(file)
-            out.extend("data", np.frombuffer(data, np.uint8))
+            out = ContainerWriter(file, "attachment")
+            out.add_bytes("data", data)
             out.finish({})
         self._attachments[key] = Attachment(name, self._storage.read(name))
 
     def detach(self, key: str) -> None:
         self._attachments.pop(key, None)
 
-    def _remove(self, ids: Spans) -> None:
-        for place, part in enumerate(self._parts):
-            docs = part.segment.find_ids(ids)
-            self._parts[place] = part.without(docs[docs >= 0])
+    def _build(self, fill: Callable[[SegmentBuilder], None]) -> tuple[Segment, I64]:
+        """A new segment, and for each of its documents the one before it with the same id, or -1."""
+        name = new_name("axseg")
+        with self._storage.writing(name) as file, closing(SegmentBuilder(file, self._budget)) as builder:
+            fill(builder)
+            earlier = builder.finish()
+        return Segment(name, self._storage.read(name), self._base.analyzer), earlier
 
-    def _build(self, stream: Iterator[Batch]) -> Iterator[Part]:
+    def _analyse(self, stream: Iterator[DocumentBatch]) -> Iterator[tuple[Segment, I64]]:
         """Segments, each as large as the memory budget allows."""
-        for first in stream:
-            name, window, memory = new_name("axseg"), self._budget.window, self._budget.memory_mb << 20
-            with (
-                self._storage.writing(name) as file,
-                closing(SegmentBuilder(file, self._base.analyzer, window, memory)) as builder,
-            ):
-                for batch in chain([first], stream):
-                    builder.add(batch)
-                    if builder.is_full:
-                        break
-                replaced = builder.finish()
-            del builder  # its memory, before the next one grows
-            yield Part(Segment(name, self._storage.read(name))).without(replaced)
 
-    def _rewrite(self, first: int, end: int) -> None:
-        """Index the live documents of some neighbouring segments again, which keeps their order."""
-        parts = self._parts[first:end]
-        ids = (id for part, docs in _live_chunks(parts) for id in part.segment.spelled("id", docs))
-        documents: Iterator[Document] = chain.from_iterable(
-            part.segment.store.read(docs) for part, docs in _live_chunks(parts)
-        )
-        self._parts[first:end] = self._build(batches(documents, self._schema, self._budget.window, ids))
+        def fill(first: DocumentBatch, builder: SegmentBuilder) -> None:
+            analyzer = BatchAnalyzer(self._base.analyzer, builder)
+            for batch in chain([first], stream):
+                builder.store(batch.stored, partial(_refuse_folding, batch) if batch.guesses else None)
+                analyzer.add(batch.texts)
+                if builder.is_full(analyzer.nbytes):
+                    break
+            analyzer.finish()
+
+        return (self._build(partial(fill, first)) for first in stream)
+
+    def _reanalyse(self, origins: Callable[[Segment, I64], I64]) -> None:
+        stream = stored_batches(self._parts, self._budget.window, origins)
+        self._parts = [Part(segment) for segment, _ in self._analyse(stream)]
+        self._fingerprint = self._base.analyzer.fingerprint
+
+    def _merge(self, groups: Sequence[slice]) -> None:
+        """Each group of neighbouring segments becomes one, which keeps the documents' order."""
+        for group in reversed(groups):
+            fill = partial(merge, self._parts[group], most_docs=self._budget.window)
+            self._parts[group] = [Part(self._build(fill)[0])]
 
     def compact(self) -> None:
         """Leave no deleted document on disk, and as few segments as the budget allows."""
-        is_current = self._fingerprint == self._base.analyzer.fingerprint
-        if len(self._parts) > 1 or any(part.deletions.docs for part in self._parts) or not is_current:
-            self._rewrite(0, len(self._parts))
-        self._fingerprint = self._base.analyzer.fingerprint
-
-    def _merge(self) -> None:
-        """Merge the newest segments once they rival the one before. So there are O(log n) of them."""
         self._parts = [part for part in self._parts if part.size]
-        first, total = len(self._parts), 0.0
-        while first:
-            size = _live_bytes(self._parts[first - 1])
-            if (total and size > 2 * total) or size > (self._budget.memory_mb << 20) / 8:
-                break
-            first, total = first - 1, total + size
-        if len(self._parts) - first >= _MERGE_AT:
-            self._rewrite(first, len(self._parts))
-        for place, part in reversed(list(enumerate(self._parts))):
-            if len(part.deletions.docs) > _MOST_DELETED * part.segment.size:
-                self._rewrite(place, place + 1)
+        if self._fingerprint == self._base.analyzer.fingerprint:
+            self._merge(compaction_groups(self._parts, self._budget))
+        else:
+            self._reanalyse(Segment.origins)
 
     def commit(self) -> Commit:
-        self._merge()
-        parts = tuple(self._parts)
+        self._parts = [part for part in self._parts if part.size]
+        self._merge(due_merges(self._parts, self._budget))
+        self._drop_unused_fields()
+        if "sources" in vars(self) and self.sources.has_changed:
+            self.attach(SOURCE_FILES, self.sources.packed())
         return replace(
             self._base,
             fingerprint=self._fingerprint,
             schema=self._schema,
-            parts=parts,
+            parts=tuple(self._parts),
             settings=self.settings,
             attachments=self._attachments,
         ).publish(self._storage)
 
+    def _drop_unused_fields(self) -> None:
+        """A field that was found in documents goes with the last of them, unless the scorer weighs it."""
+        if not self._schema.is_fixed:
+            used = {name for part in self._parts for name in part.segment.fields}
+            scorer = parse_scorer(self.settings.get("scorer", "bm25"))
+            used.update([*scorer.weights, *scorer.field_b] if isinstance(scorer, BM25F) else ())
+            self._schema.fields = [name for name in self._schema.fields if name in used]
 
-def _live_bytes(part: Part) -> float:
-    return len(part.segment.file.data) * part.size / part.segment.size
+
+def _no_text_error(fields: list[str]) -> UsageError:
+    return UsageError(f"no document has text in the field {fields[0]!r:.60}, which was named to be searched")
 
 
-def _live_chunks(parts: Sequence[Part]) -> Iterator[tuple[Part, I64]]:
-    for part in parts:
-        docs = np.flatnonzero(part.live)
-        for first in range(0, len(docs), _CHUNK):
-            yield part, docs[first : first + _CHUNK]
+def _live(part: Part, docs: I64) -> I64:
+    return docs[part.live[docs]] if part.deleted else docs
+
+
+def _rivals(old: Segment, losers: I64, new: Segment, winners: I64) -> Rivals:
+    pairs = np.unique(old.origins(losers) << 32 | new.origins(winners)).tolist()
+    return {divmod(pair, 1 << 32) for pair in pairs}
+
+
+def _unfolded(stream: Iterable[DocumentBatch], built: list[tuple[Segment, I64]]) -> Iterator[DocumentBatch]:
+    """Refuse a guessed id that a finished segment of the same input holds."""
+    for batch in stream:
+        for segment, _ in built if batch.guesses else ():
+            _refuse_folding(batch, np.flatnonzero(segment.find("id", Spans.of(batch.stored.ids)) >= 0))
+        yield batch
+
+
+def _refuse_folding(batch: DocumentBatch, repeats: I64) -> None:
+    for row in repeats.tolist():
+        if row in batch.guesses:
+            id = next((p.parent for p in batch.stored.passages if p.row == row), batch.stored.ids[row])
+            raise batch.fault(row, folding_cause(id, batch.guesses[row]))

@@ -12,15 +12,14 @@ from typing import NamedTuple
 import platformdirs
 
 from ..api import Index, Location
-from ..documents import Document, id_keys
+from ..documents import PASSAGE_COUNT, Document, field_text, id_keys, is_text
 from ..errors import InputError, StorageError, UsageError
 from ..index.storage import MANIFEST, is_index, is_index_file
 from .folders import Include
 from .formats import Format, ReadOptions
 from .sources import File, Outcome, Sources
-from .state import synced_sources
 from .streams import Batch
-from .syncing import Progress, Synced, if_current, sync
+from .syncing import Progress, Synced, if_current, sync, synced_sources
 
 _FIELDS = ("title", "text")
 _PRIVATE = 0o700
@@ -36,6 +35,8 @@ class Cache(NamedTuple):
 
 class _Notes(Sources):
     """A folder as it lies around: its data files are unrelated to each other, and some are malformed."""
+
+    is_mirrored = True
 
     def _read(self, file: File, format: Format, options: ReadOptions) -> Iterator[Batch]:
         batches = super()._read(file, format, options)
@@ -59,19 +60,31 @@ def _as_notes(batches: Iterable[Batch], file: File, type: str) -> Iterator[Batch
 
 
 def _as_note(record: Document, id: str, about: Document) -> Document:
-    texts = {key: value for key, value in record.items() if isinstance(value, str)}
+    texts = {key: field_text(record, key) for key, value in record.items() if is_text(value)}
     for key in id_keys(list(texts))[:1]:
         del texts[key]
     title = next((texts.pop(key) for key in list(texts) if key.lower() == "title"), "")
-    return record | {"_id": id, "title": title, "text": "\n".join(texts.values()), "file": about}
+    own = {key: value for key, value in record.items() if key != PASSAGE_COUNT}  # all are numbered as one
+    return own | {"_id": id, "title": title, "text": "\n".join(texts.values()), "file": about}
 
 
 def cache_home() -> Path:
     return platformdirs.user_cache_path("axiomsearch") / "folders"
 
 
-def _cache_of(folder: Location) -> Path:
-    return cache_home() / hashlib.sha256(os.fsencode(os.path.realpath(folder))).hexdigest()[:24]
+def _name_of(folder: Location) -> str:
+    return hashlib.sha256(os.fsencode(os.path.realpath(folder))).hexdigest()[:24]
+
+
+def _cache_of(folder: Location, options: ReadOptions, include: Include) -> Path:
+    """Each way of reading a folder has an index of its own, so that none shows another's files."""
+    way = replace(options, on_bad_record=None), include
+    variant = (
+        ""
+        if way == (ReadOptions(), Include())
+        else f"-{hashlib.sha256(ascii(way).encode()).hexdigest()[:12]}"
+    )
+    return cache_home() / f"{_name_of(folder)}{variant}"
 
 
 def open_index_or_folder(
@@ -83,10 +96,13 @@ def open_index_or_folder(
 ) -> Synced:
     """The index at this path, or else the cached index of this folder, brought up to date."""
     if not os.path.isdir(path) or is_index(path):
+        if options not in (None, ReadOptions()) or include not in (None, Include()):
+            raise UsageError(f"{path} is not a folder of documents, so options for reading one do not apply")
         return Synced(Index.open(path))
-    lenient = replace(options or ReadOptions(), on_bad_record=lambda error: None)
+    options = options or ReadOptions()
+    lenient = replace(options, on_bad_record=options.on_bad_record or (lambda error: None))
     sources = _Notes(path, options=lenient, include=include, exclude=[cache_home()])
-    cache = _cache_of(path)
+    cache = _cache_of(path, options, include or Include())
     if (index := _usable(cache)) is not None and (current := if_current(index, sources)):
         return current
     with _waiting_for(cache):
@@ -140,15 +156,17 @@ def _describe(path: Path) -> Cache:
     return Cache(path, synced_sources(index)[0], len(index), size, updated)
 
 
-def purge_caches(folders: Iterable[Location] | None = None) -> list[Cache]:
+def purge_caches(folders: Iterable[Location] | Location | None = None) -> list[Cache]:
     """Remove the cached indexes of these folders, or of all. Returns those that were removed."""
     if folders is None:
         caches = list_caches()
     else:
-        paths = {_cache_of(folder): folder for folder in folders}
-        if missing := [folder for path, folder in paths.items() if not is_index(path)]:
-            raise UsageError(f"the cache holds no index of {missing[0]}")
-        caches = list(map(_describe, paths))
+        caches = []
+        for folder in [folders] if isinstance(folders, str | os.PathLike) else folders:
+            own = list(filter(is_index, cache_home().glob(f"{_name_of(folder)}*")))
+            if not own:
+                raise UsageError(f"the cache holds no index of {folder}")
+            caches += [_describe(path) for path in own if path not in (cache.path for cache in caches)]
     for cache in caches:
         with _waiting_for(cache.path):
             for name in filter(is_index_file, os.listdir(cache.path)):

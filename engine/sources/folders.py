@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
 from stat import S_ISDIR, S_ISREG
+from typing import NamedTuple
 
 from ..errors import InputError
+from ..index.source_files import FolderIdentity, Stamp
 from ..index.storage import is_index, is_index_file
 from .ignoring import Rules, is_ignored, rules_above, rules_within
 
@@ -16,8 +18,18 @@ STANDARD_INPUT = "-"
 _BEIR_CORPUS = {"corpus.jsonl", "corpus.jsonl.gz"}
 _BEIR_QUERIES = {"queries.jsonl", "queries.jsonl.gz"}
 
-# Size, and the times of the last change to content and to status. Programs can forge only the first time.
-Stamp = tuple[int, int, int]
+
+class Readers(NamedTuple):
+    """Who may use a file or a folder, beside its owner."""
+
+    others: bool
+    group: int | None
+
+
+def readers(mode: int, group: int, rights: int) -> Readers:
+    """`rights` are those that it takes, as `os.access` names them."""
+    has_group = mode >> 3 & rights == rights
+    return Readers(has_group and mode & rights == rights, group if has_group else None)
 
 
 @dataclass(frozen=True)
@@ -47,7 +59,10 @@ class Listing:
         self.files: dict[str, Stamp | None] = {}  # None for a pipe
         self.passed_over: dict[str, str] = {}  # with the reason
         self.unreachable: list[str] = []  # files and folders that may be back later
-        self._linked: set[str] = set()
+        self.folders: dict[str, FolderIdentity] = {}
+        self.empty_folders: set[str] = set()
+        self._modes: set[tuple[int, int, int]] = set()  # each with its group, and the rights that it takes
+        self.link_targets: set[str] = set()
         try:
             self._list()
         except OSError as error:
@@ -63,10 +78,28 @@ class Listing:
         inner = path[len(prefix) :]
         return os.path.join(self.given, inner) if self.given.parts else inner
 
+    @property
+    def readers(self) -> set[Readers]:
+        """Of each file and folder. What comes through a pipe may be anyone's secret."""
+        return {readers(*mode) for mode in self._modes} or {Readers(False, None)}
+
+    def _take(self, path: str, status: os.stat_result) -> None:
+        self.files[path] = _stamp(status)
+        self._modes.add((status.st_mode, status.st_gid, os.R_OK))
+
+    def _note_folder(self, folder: str) -> None:
+        status = os.stat(folder)
+        outer = self.folders.get(os.path.dirname(folder))
+        outer_device = outer.device if outer else os.stat(os.path.dirname(folder)).st_dev
+        self.folders[folder] = FolderIdentity(status.st_dev, status.st_ino, status.st_dev != outer_device)
+        self._modes.add((status.st_mode, status.st_gid, os.R_OK | os.X_OK))
+
     def _list(self) -> None:
         status = None if self.root == STANDARD_INPUT else self.given.stat()
         if status is None or not S_ISDIR(status.st_mode):
-            self.files[self.root] = _stamp(status) if status and S_ISREG(status.st_mode) else None
+            self.files[self.root] = None
+            if status and S_ISREG(status.st_mode):
+                self._take(self.root, status)
             return
         if is_index(self.root):
             raise InputError(f"{self.given} is an index, not a folder of documents")
@@ -89,11 +122,15 @@ class Listing:
             entries = {entry.name: entry for entry in sorted(scan, key=attrgetter("name"))}
         if folder in self._exclude or (".ax" in "".join(entries) and any(map(is_index_file, entries))):
             return []
+        self._note_folder(folder)
+        if not entries:
+            self.empty_folders.add(folder)
         if not self._include.ignored and (".gitignore" in entries or ".git" in entries):
             rules = rules_within(folder, rules, is_repository=".git" in entries)
         if (corpus := entries.keys() & _BEIR_CORPUS) and entries.keys() & _BEIR_QUERIES:
             entries = {min(corpus): entries[min(corpus)]}  # the queries' ids would replace documents
-        folders, files, hidden = [], self.files, self._include.hidden
+        folders = []
+        hidden = self._include.hidden
         for name, entry in entries.items():
             if name[0] == "." and (not hidden or name == ".git"):
                 continue
@@ -101,7 +138,7 @@ class Listing:
                 if rules and is_ignored(rules, entry.path, entry.is_dir()):
                     continue
                 if entry.is_file(follow_symlinks=False):
-                    files[entry.path] = _stamp(entry.stat())
+                    self._take(entry.path, entry.stat())
                 elif entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
                     folders.append((entry.path, rules))
                 else:
@@ -117,15 +154,16 @@ class Listing:
         target = os.path.realpath(path)
         if target == path:
             self.passed_over[path] = "not a regular file"
-        elif is_within(target, self.root) or target in self._linked:
+        elif is_within(target, self.root) or target in self.link_targets:
             pass  # it is found under its own name
         elif not self._include.links:
             self.passed_over[path] = "a link out of the folder"
         elif os.path.isdir(target):
-            self._linked.add(target)
+            self.link_targets.add(target)
             return [(target, ())]
         elif os.path.isfile(target):
-            self.files[target] = _stamp(os.stat(target))
+            self.link_targets.add(target)
+            self._take(target, os.stat(target))
         else:
             self.passed_over[path] = "a link to no regular file"
             self.unreachable.append(target)

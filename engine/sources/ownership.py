@@ -1,19 +1,17 @@
-"""Which source holds a file, and which file a document. Sources may overlap, and so may files' ids."""
+"""Which source holds a file. Sources may overlap, move, or be away for a while."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import dropwhile
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Iterator
 
-from .folders import is_within
-from .sources import File, Sources
-from .state import Entry, State, id_set
+from ..index.source_files import SourceFiles, is_veiled
+from .folders import Listing, is_within
+from .sources import Sources
 
-if TYPE_CHECKING:
-    from ..index.writer import Writer
+_MOST_TWINS = 100  # files that share a name, a size and a time, as those of an archive can
 
 
-def new_roots(state: State, sources: Sources) -> dict[str, tuple[str, ...]]:
+def new_roots(state: SourceFiles, sources: Sources) -> dict[str, tuple[str, ...]]:
     """The known files that joined or left a source, each with the sources that now list it."""
     known = state.files
     changed: dict[str, tuple[str, ...]] = {}
@@ -22,7 +20,7 @@ def new_roots(state: State, sources: Sources) -> dict[str, tuple[str, ...]]:
     for path, entry in known.items():
         for root in entry.roots:
             if listing := listings.get(root):
-                if path in listing.files or any(is_within(path, place) for place in listing.unreachable):
+                if path in listing.files or _is_out_of_reach(path, listing):
                     continue
                 others = tuple(other for other in changed.get(path, entry.roots) if other != root)
                 changed[path] = () if _is_gone(path) else others
@@ -35,6 +33,10 @@ def new_roots(state: State, sources: Sources) -> dict[str, tuple[str, ...]]:
     return {path: roots for path, roots in changed.items() if roots or path not in sources.files}
 
 
+def _is_out_of_reach(path: str, listing: Listing) -> bool:
+    return any(is_veiled(path) or is_within(path, place) for place in listing.unreachable)
+
+
 def _is_gone(path: str) -> bool:
     try:
         os.stat(path)
@@ -43,51 +45,65 @@ def _is_gone(path: str) -> bool:
     return False
 
 
-def overshadowed(state: State, files: Iterable[File], added: Mapping[str, bytes]) -> Iterator[File]:
-    """The files from the first one that lost a document to an earlier file, or to a deletion."""
-    earlier: list[bytes] = []
-    taken: set[bytes] = set()
+def unmounted_folders(state: SourceFiles, listing: Listing, trusts_mounts_only: bool) -> Iterator[str]:
+    """The known folders whose files are not deleted, but on a drive that is not there.
 
-    def is_intact(file: File) -> bool:
-        entry = state.files.get(file.path)
-        if file.path in added:
-            earlier.append(added[file.path])
-        if file.path in added or not entry or not entry.ids or (entry.fault and not entry.bad_records):
-            return True
-        while earlier:
-            taken.update(id_set(earlier.pop()))
-        return entry.stamp is not None and (not taken or taken.isdisjoint(state.ids(entry).split(b"\0")))
-
-    return dropwhile(is_intact, files)
-
-
-def replace_entries(
-    change: "Writer", state: State, entries: Mapping[str, Entry | None], added: Mapping[str, bytes]
-) -> None:
-    """Put these entries in place of the old ones, and delete the documents that no file gave again.
-
-    `added` has the ids that each file just gave. A file whose own version of a deleted document had
-    been replaced is marked, to be read again.
+    Such a folder was a mount point and is none now, or it is empty and not the folder that it was.
     """
-    gone = _given_up(state, entries, added)
-    for path, entry in entries.items():
-        state.files.pop(path, None)
-        if entry:
-            state.files[path] = entry
-    if gone:
-        change.delete([id.decode() for id in gone])
-        for path, entry in state.files.items():
-            if path not in entries and not gone.isdisjoint(state.ids(entry).split(b"\0")):
-                state.files[path] = entry._replace(stamp=None)
+    for path, before in state.folders.items():
+        now = listing.folders.get(path)
+        if now == before or not is_within(path, listing.root):
+            continue
+        was_unmounted = before.is_mount and (not now.is_mount if now else _is_gone(path))
+        was_swapped = now is not None and now.inode != before.inode and path in listing.empty_folders
+        if was_unmounted or (was_swapped and not trusts_mounts_only):
+            known = [file for file in state.files if is_within(file, path)]
+            if known and listing.files.keys().isdisjoint(known):
+                yield path
 
 
-def _given_up(state: State, leaving: Mapping[str, object], added: Mapping[str, bytes]) -> set[bytes]:
-    gone: set[bytes] = set()
-    for path, entry in state.files.items():
-        if path in leaving:
-            old, new = state.ids(entry), added.get(path, b"")
-            if not new.startswith(old):  # a file that only grew is the usual case
-                gone |= id_set(old) - id_set(new)
-        elif gone:
-            gone -= id_set(state.ids(entry))  # it was read later, so the live version is its own
-    return gone - id_set(b"".join(added.values())) if gone else gone
+def follow_moves(state: SourceFiles, sources: Sources) -> None:
+    """Where a source that is gone turns up among these, take its files to their new paths."""
+    for old in sorted(state.roots):
+        has_left = not is_veiled(old) and (_is_gone(old) or os.path.realpath(old) != old)
+        if has_left and (new := _new_place(old, state, sources)):
+            state.reveal(old + path[len(new) :] for path in sources.files if is_within(path, new))
+            for path, entry in list(state.files.items()):
+                roots = tuple(
+                    new + root[len(old) :] if is_within(root, old) else root for root in entry.roots
+                )
+                state.files[path] = entry._replace(roots=tuple(dict.fromkeys(roots)))
+                if is_within(path, old):
+                    _move(state, sources, path, new + path[len(old) :])
+            state.roots = {root for root in state.roots if not is_within(root, old)}
+
+
+def _move(state: SourceFiles, sources: Sources, old: str, new: str) -> None:
+    """A file that is not at its new path is left to a source that is being synced, which drops it."""
+    if new not in state.files and not _is_gone(new):
+        state.move(old, new)
+    else:
+        state.files[old] = state.files[old]._replace(roots=(sources.listings[0].root,))
+
+
+def _new_place(old: str, state: SourceFiles, sources: Sources) -> str | None:
+    """Where the same folder is now, or else half of its files, with their names, sizes and times."""
+    files = {path[len(old) :]: entry for path, entry in state.files.items() if is_within(path, old)}
+    new_files = {path: file.stamp for path, file in sources.files.items() if path not in state.files}
+    before = state.folders.get(old)
+    for path, now in (item for listing in sources.listings for item in listing.folders.items()):
+        if now == before and not now.is_mount and any(path + inner in new_files for inner in files):
+            return path
+    by_stamp: dict[tuple[str, int, int], list[str]] = {}
+    for path, stamp in new_files.items():
+        if stamp:
+            name = "" if "" in files else os.path.basename(path)  # a single file may have been renamed
+            by_stamp.setdefault((name, *stamp[:2]), []).append(path)
+    places = Counter(
+        path.removesuffix(inner)
+        for inner, entry in files.items()
+        if entry.stamp
+        for path in by_stamp.get((os.path.basename(inner), *entry.stamp[:2]), [])[:_MOST_TWINS]
+        if path.endswith(inner)
+    )
+    return next((place for place, twins in places.most_common(1) if 2 * twins >= len(files)), None)

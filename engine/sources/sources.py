@@ -1,24 +1,23 @@
 """The documents of several files and folders, as one stream."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from ..documents import Document
-from ..errors import DocumentError, InputError
-from .folders import Include, Listing, Stamp
+from ..errors import InputError, UsageError
+from ..index.origins import NO_ORIGIN, Locatable, Located
+from ..index.source_files import Stamp
+from .folders import Include, Listing
 from .formats import KNOWN_TYPES, Format, ReadOptions, format_of, read_file
+from .privacy import match_sources
 from .streams import Batch, place
 
 UNSUPPORTED = "unsupported type"
-
-_REMEMBERED_BATCHES = 1 << 16  # far more than an index reads ahead, and a bound on memory
 
 
 class File(NamedTuple):
@@ -50,22 +49,20 @@ class Outcome:
 
     file: File
     documents: int = 0
+    has_text: bool = False
     error: InputError | None = None  # why it was left out
     bad_records: int = 0
     first_bad_record: InputError | None = None
 
 
-class _Origin(NamedTuple):
-    numbers: range  # of a batch's documents in the whole stream
-    file: File
-    lines: Sequence[int]
-
-
-class Sources(Iterable[Document]):
+class Sources(Iterable[Document], Locatable):
     """Streams the documents of files, of folders, and of standard input, whose path is `-`.
 
     `on_progress` is given the bytes read so far, of `size`. Folders in `exclude` are not entered.
     """
+
+    # Whether an index of them is to show the folder as it is, even where that loses what a file once held.
+    is_mirrored = False
 
     def __init__(
         self,
@@ -76,14 +73,17 @@ class Sources(Iterable[Document]):
         on_progress: Callable[[int], None] | None = None,
     ) -> None:
         self.options, self.on_progress = options or ReadOptions(), on_progress
+        if not paths:
+            raise UsageError("name at least one file or folder")
+        exclude = [exclude] if isinstance(exclude, str | os.PathLike) else exclude
         excluded = {os.path.realpath(path) for path in exclude}
         self.listings = [Listing(Path(path), include or Include(), excluded) for path in paths]
         for listing in self.listings:
-            self._check(listing)
+            if not listing.is_folder:  # a folder may have lost its last file, which a sync must see
+                self.check_has_files(listing)
         self.outcomes: list[Outcome] = []  # of the latest stream
-        self._origins: deque[_Origin] = deque(maxlen=_REMEMBERED_BATCHES)
 
-    def _check(self, listing: Listing) -> None:
+    def check_has_files(self, listing: Listing) -> None:
         if not any(self.format(File(path, stamp, listing)) for path, stamp in listing.files.items()):
             cause = "found no file to index" if listing.is_folder else UNSUPPORTED
             raise InputError(f"{listing.given}: {cause}; these can be read: {KNOWN_TYPES}")
@@ -117,48 +117,35 @@ class Sources(Iterable[Document]):
         return format_of(file.shown, self.options, in_folder=not file.is_named)
 
     def __iter__(self) -> Iterator[Document]:
-        return chain(self.stream(self.files.values(), self.on_progress), self._end())
+        return chain.from_iterable(group.documents for group in self.located())
 
-    def _end(self) -> Iterator[Document]:
+    def located(self) -> Iterator[Located]:
+        for listing in self.listings:
+            self.check_has_files(listing)
+        yield from self.stream(self.files.values(), self.on_progress)
         self.check_something_was_read()
-        yield from ()
+
+    def match_rights(self, index: Path) -> None:
+        match_sources(index, self.listings)
 
     def check_something_was_read(self) -> None:
         errors = [o.error for o in self.outcomes if o.error and o.file.reason(o.error) != UNSUPPORTED]
+        errors += [outcome.first_bad_record for outcome in self.outcomes if outcome.first_bad_record]
         if errors and not any(outcome.documents for outcome in self.outcomes):
             raise InputError(f"no file could be read; the first was {errors[0]}")
 
-    def stream(self, files: Iterable[File], on_progress: Callable[[int], None] | None) -> Iterator[Document]:
-        """The documents of some of the files. `outcomes` then tells how many each gave."""
+    def stream(self, files: Iterable[File], on_progress: Callable[[int], None] | None) -> Iterator[Located]:
+        """The documents of some of the files. The last of `outcomes` is that of the file being read."""
         self.outcomes = []
-        self._origins.clear()
-        return chain.from_iterable(self._batches(files, on_progress))
-
-    @contextmanager
-    def locating_errors(self) -> Iterator[None]:
-        """Where an index refuses one of these documents, name its file and line in the error."""
-        try:
-            yield
-        except DocumentError as error:
-            for numbers, file, lines in reversed(self._origins):
-                if error.number in numbers:
-                    line = lines[error.number - numbers.start] if lines else None
-                    raise InputError(f"{place(file.shown, line)}: {error.cause}") from error
-            raise
-
-    def _batches(
-        self, files: Iterable[File], on_progress: Callable[[int], None] | None
-    ) -> Iterator[list[Document]]:
-        count = bytes_before = 0
+        bytes_before = 0
         for file in files:
             self.outcomes.append(outcome := Outcome(file))
             for documents, lines, position in self._attempt(outcome):
-                self._origins.append(_Origin(range(count, count + len(documents)), file, lines))
-                count += len(documents)
                 outcome.documents += len(documents)
+                outcome.has_text = outcome.has_text or any(map(_has_text, documents))
                 if on_progress:
                     on_progress(bytes_before + position)
-                yield documents
+                yield Located(documents, NO_ORIGIN, partial(_place_of, file, lines))
             bytes_before += file.size
 
     def _attempt(self, outcome: Outcome) -> Iterator[Batch]:
@@ -202,3 +189,12 @@ class Sources(Iterable[Document]):
 def is_passing(error: InputError) -> bool:
     """Whether the system, not the file's content, is at fault, so that another try may succeed."""
     return isinstance(error.__cause__, OSError) and error.__cause__.errno is not None
+
+
+def _place_of(file: File, lines: Sequence[int], row: int) -> str:
+    return place(file.shown, lines[row] if lines else None)
+
+
+def _has_text(document: Document) -> bool:
+    """An empty file is still a document, with its name as its title."""
+    return "file" not in document or bool(str(document.get("text", "?")).strip())

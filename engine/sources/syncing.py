@@ -5,19 +5,22 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import astuple, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..api import Index, Location
 from ..errors import InputError, NoTextError, UsageError
-from ..index.schema import Changes
+from ..index.origins import NO_ORIGIN, Located
+from ..index.schema import Changes, Schema
+from ..index.source_files import SOURCE_FILES, Entry, Overview, SourceFiles, is_veiled, stamps_digest
 from ..index.storage import is_index
 from .folders import Listing, is_within
-from .ownership import new_roots, overshadowed, replace_entries
+from .ownership import follow_moves, new_roots, unmounted_folders
 from .sources import UNSUPPORTED, File, Outcome, Sources, is_passing
-from .state import Entry, Overview, State, digest, joined_ids
+from .streams import place
 
 if TYPE_CHECKING:
-    from ..index.writer import Writer
+    from ..index.writer import Rivals, Writer
 
 COMMIT_SECONDS = 10.0  # of reading, which is the most that an interruption loses
 
@@ -25,6 +28,7 @@ COMMIT_SECONDS = 10.0  # of reading, which is the most that an interruption lose
 _FINE_TICK, _COARSE_TICK = 25_000_000, 2_025_000_000
 
 _HOW_TO_FORGET = "to remove its documents, use delete --source"
+_UNMOUNTED = f"its drive seems not to be mounted; {_HOW_TO_FORGET}"
 
 Progress = Callable[[int, int], None]  # the bytes read, and the bytes to read
 
@@ -61,52 +65,109 @@ def sync(
 
     `target` is an index, or the path of one, which is created if need be.
     """
-    run = _Run(sources, on_progress)
     if isinstance(target, Index) and overwrite:
         raise UsageError("to overwrite an index, give its path")
+    run = _Run(sources, on_progress)
     if isinstance(target, Index) or (is_index(target) and not overwrite):
         index = target if isinstance(target, Index) else Index.open(target)
         index.refresh()
         _check_settings(index, analyzer, fields)
+        run.take_id_field(index)
+        if index.path:
+            sources.match_rights(index.path)
     else:
-        run.is_atomic = is_index(target)  # the old index stands until the new one is whole
-        with Index.creating(target, analyzer or "english", fields, overwrite) as (index, change):
-            run.step(change, State(None))
-            if len(sources.outcomes) == len(sources.files):
-                sources.check_something_was_read()
-    while run.has_work(state := State(index)):
+        index = _create(run, target, sources, analyzer or "english", fields, overwrite)
+    while run.has_work(state := source_files(index)):
         with suppress(_NothingToCommit), index.transaction() as change:
-            if not run.step(change, State(index)):  # loaded again, now that no other writer can change it
+            if not run.step(change):
                 raise _NothingToCommit
     return run.summary(index, state)
 
 
+def _create(
+    run: "_Run",
+    path: Location,
+    sources: Sources,
+    analyzer: str,
+    fields: Sequence[str] | None,
+    overwrite: bool,
+) -> Index:
+    run.is_atomic = is_index(path)  # the old index stands until the new one is whole
+    with Index.creating(path, analyzer, fields, overwrite) as (index, change):
+        change.match_rights(sources)
+        run.step(change)
+        if not sources.is_mirrored:
+            if len(sources.outcomes) == len(sources.files):
+                sources.check_something_was_read()
+            if run.is_atomic:
+                _check_can_replace(sources)
+            change.check_named_fields()
+    return index
+
+
+def _check_can_replace(sources: Sources) -> None:
+    """A failed download or an empty pipe is not a new collection."""
+    empty = [outcome for outcome in sources.outcomes if not outcome.has_text]
+    if len(empty) < len(sources.outcomes):
+        empty = [o for o in empty if o.file.is_named and not (o.documents and o.file.stamp)]
+    if empty:
+        cause = empty[0].first_bad_record or f"{place(empty[0].file.shown)}: it holds no document"
+        raise InputError(f"{cause}; the index is left as it was")
+
+
+def source_files(index: Index) -> SourceFiles:
+    return SourceFiles(index.attachment(SOURCE_FILES))
+
+
+def synced_sources(index: Index) -> list[str]:
+    """The real paths of the files and folders that were synced into an index."""
+    return sorted(root for root in source_files(index).roots if not is_veiled(root))
+
+
 def if_current(index: Index, sources: Sources) -> Synced | None:
     """What `sync` would return, if it would have nothing to do."""
-    run, state = _Run(sources, None), State(index)
+    run, state = _Run(sources, None), source_files(index)
     return None if run.has_work(state) else run.summary(index, state)
 
 
-def forget(index: Index, paths: Iterable[Location]) -> Changes:
+def forget(index: Index, paths: Iterable[Location] | Location) -> Changes:
     """Delete the documents of synced files and folders, which need not exist any more."""
     with index.transaction() as change:
-        state, leaving = State(index), []
-        for path in paths:
+        state = change.sources
+        leaving = set()
+        for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
             root = os.path.realpath(path)
-            own = [p for p, entry in state.files.items() if root in entry.roots or is_within(p, root)]
-            if not own:
+            state.reveal([root])
+            own = {p for p, entry in state.files.items() if root in entry.roots or is_within(p, root)}
+            if not own and root not in state.roots:
                 raise UsageError(f"no file of the index came from {path}")
-            leaving += own
-        replace_entries(change, state, dict.fromkeys(leaving), {})
-        state.save(change)
+            leaving |= own
+            state.roots = {other for other in state.roots if not is_within(other, root)}
+        _drop_old_versions(change, change.segments, [], leaving)
     return change.changes
+
+
+def _drop_old_versions(change: "Writer", segments: int, read: Iterable[str], gone: Iterable[str]) -> None:
+    """Delete from the first `segments` what these files gave before, and forget those that are gone.
+
+    Where that gives up an id, a file that shares ids with them may hold it, and is to be read again.
+    """
+    state = change.sources
+    fresh = set(read)
+    entries = [*(state.files[path] for path in fresh), *(state.files.pop(path) for path in gone)]
+    gave_up = change.delete_origins((entry.origin for entry in entries), segments)
+    state.forget_deleted({entry.origin for entry in entries})
+    if groups := {entry.group for entry in entries if entry.group and entry.origin in gave_up}:
+        for path, entry in state.files.items():
+            if entry.group in groups and path not in fresh:
+                state.files[path] = entry._replace(stamp=None)
 
 
 def _check_settings(index: Index, analyzer: str | None, fields: Sequence[str] | None) -> None:
     advice = "to change that, index all sources again with --overwrite"
     if analyzer and analyzer != index.analyzer.name:
         raise UsageError(f"this index uses the analyzer {index.analyzer.name}; {advice}")
-    if fields and set(fields) != set(index.fields):
+    if fields and set(Schema.of(fields).fields) != set(index.fields):
         raise UsageError(f"this index searches the fields {', '.join(index.fields)}; {advice}")
 
 
@@ -118,41 +179,65 @@ def _settle(file: File) -> None:
             time.sleep((tick - age) / 1e9)
 
 
-def _keeps_old_version(outcome: Outcome) -> bool:
-    """A file that is locked or half written does. One whose text was removed does not."""
-    if outcome.error is None:
-        return False
-    if outcome.file.reason(outcome.error) == UNSUPPORTED:  # some types are told by their content
-        return not os.access(outcome.file.path, os.R_OK)
-    return not isinstance(outcome.error, NoTextError)
+def _undeleted(group: Located, state: SourceFiles) -> Located:
+    documents, place = list(group.documents), group.place
+    rows = state.undeleted_rows(documents, group.origin)
+    return Located([documents[row] for row in rows], group.origin, place and (lambda row: place(rows[row])))
 
 
 class _Run:
     def __init__(self, sources: Sources, on_progress: Progress | None) -> None:
-        self._sources, self._on_progress = sources, on_progress
-        self._options = repr(astuple(replace(sources.options, on_bad_record=None)))
+        self._sources = sources
+        self._on_progress = on_progress
         self._attempted: set[str] = set()
         self._bytes_done = self._bytes_total = 0
         self._changes = Changes()
         self._piped: list[Skipped] = []
         self.is_atomic = False
 
-    def has_work(self, state: State) -> bool:
+    @cached_property
+    def _options(self) -> str:
+        return repr(astuple(replace(self._sources.options, on_bad_record=None)))
+
+    def take_id_field(self, index: Index) -> None:
+        if index.id_field and self._sources.options.id_field is None:
+            self._sources.options = replace(self._sources.options, id_field=index.id_field)
+
+    def has_work(self, state: SourceFiles) -> bool:
         if all(self._is_as_recorded(listing, state) for listing in self._sources.listings):
             return False
-        return bool(self._pending(state) or new_roots(state, self._sources))
+        self._survey(state)
+        is_new = any(
+            own.root in own.folders and own.root not in state.overviews for own in self._sources.listings
+        )
+        return bool(is_new or self._pending(state) or new_roots(state, self._sources))
 
-    def _is_as_recorded(self, listing: Listing, state: State) -> bool:
+    def _survey(self, state: SourceFiles) -> None:
+        """Hold the listings against what is known, to tell deleted files from absent and moved ones."""
+        sources = self._sources
+        state.reveal(sources.files)
+        for listing in sources.listings:
+            for path in list(unmounted_folders(state, listing, sources.is_mirrored)):
+                listing.passed_over[path] = _UNMOUNTED
+                listing.unreachable.append(path)
+            is_there = listing.root in state.folders and listing.root not in listing.unreachable
+            if listing.is_folder and not is_there and not sources.is_mirrored:
+                sources.check_has_files(listing)
+        follow_moves(state, sources)
+
+    def _is_as_recorded(self, listing: Listing, state: SourceFiles) -> bool:
         """The quick test. Where it fails, there may still be nothing to do."""
-        known = state.sources.get(listing.root)
-        if known is None or known.digest != digest(listing.files, [self._options]):
+        known = state.overviews.get(listing.root)
+        if known is None or known.digest != stamps_digest(
+            listing.files, [self._options][: len(listing.files)]
+        ):
             return False
         if any(self._must_fail(not listing.is_folder, entry) for entry in known.faults.values()):
             return False
-        inner = (root for root in state.sources if is_within(root, listing.root)) if listing.is_folder else ()
+        inner = (root for root in state.roots if is_within(root, listing.root)) if listing.is_folder else ()
         return all(map(os.path.exists, inner))
 
-    def _pending(self, state: State) -> list[File]:
+    def _pending(self, state: SourceFiles) -> list[File]:
         known, options, attempted = state.files, self._options, self._attempted
         return [
             file
@@ -169,28 +254,35 @@ class _Run:
         """Whether a fault that an earlier run let pass is one to stop at now."""
         return self._sources.options.on_bad_record is None if entry.bad_records else is_named
 
-    def step(self, change: "Writer", state: State) -> bool:
+    def step(self, change: "Writer") -> bool:
         """The work of one commit. Returns whether there is anything to commit."""
+        state = change.sources
+        self._survey(state)
         removed = [path for path, roots in new_roots(state, self._sources).items() if not roots]
         pending = self._pending(state)
         self._bytes_total = self._bytes_done + sum(file.size for file in pending)
-        added = self._read(change, state, self._in_time(pending), removed)
-        changes = change.changes
-        if changes.replaced or changes.deleted:
-            changes = self._restore_order(change, state, added)
+        rivals = self._read(change, self._in_time(pending), removed)
+        changes = self._restore_order(change, rivals)
         for path, roots in new_roots(state, self._sources).items():
             state.files[path] = state.files[path]._replace(roots=roots)
+        for listing in self._sources.listings:
+            state.roots.add(listing.root)
+            there = (item for item in listing.folders.items() if item[0] not in listing.unreachable)
+            state.folders.update(there)
         self._changes = Changes(*map(sum, zip(self._changes, changes, strict=True)))
-        if state.has_changed:
-            state.save(change)
         return state.has_changed or any(changes)
 
-    def _restore_order(self, change: "Writer", state: State, added: dict[str, bytes]) -> Changes:
+    def _restore_order(self, change: "Writer", rivals: "Rivals") -> Changes:
         """Of several files with one id the last must win, as in a fresh index."""
-        first = change.changes
-        later = overshadowed(state, self._sources.files.values(), added)
-        if again := [file for file in later if file.stamp and self._has_records(file)]:
-            self._read(change, state, again, [])
+        first, known = change.changes, change.sources.files
+        grouped = [(f, e) for path, f in self._sources.files.items() if (e := known.get(path)) and e.group]
+        places = {entry.origin: place for place, (_, entry) in enumerate(grouped)}
+        # A loser that is not among these files, as one that was removed, may have covered a later one's.
+        winners = (b for a, b in rivals if a and b in places and places.get(a, len(places)) > places[b])
+        upset = {grouped[places[winner]][1].group for winner in winners}
+        upset |= {entry.group for _, entry in grouped if entry.stamp is None and not entry.fault}
+        if again := [f for f, e in grouped if e.group in upset and (e.bad_records or not e.fault)]:
+            self._read(change, again, [])
         back = min(first.deleted, change.changes.added - first.added - change.changes.deleted + first.deleted)
         return Changes(first.added, first.replaced + back, first.deleted - back)
 
@@ -206,34 +298,58 @@ class _Run:
             if is_in_time or (is_first and (file.is_named or self._has_records(file))):
                 yield file
 
-    def _read(
-        self, change: "Writer", state: State, files: Iterable[File], removed: list[str]
-    ) -> dict[str, bytes]:
-        """Index these files in place of their old versions. Returns the ids that each gave."""
-        sources = self._sources
-        with sources.locating_errors():
-            documents = sources.stream(self._settled(files), self._advance)
-            lists = change.add_runs(documents, (outcome.documents for outcome in sources.outcomes))
+    def _read(self, change: "Writer", files: Iterable[File], removed: list[str]) -> "Rivals":
+        """Index these files in place of their old versions."""
+        sources, state, segments = self._sources, change.sources, change.segments
+        origins: dict[str, int] = {}
+        rivals = change.add_located(self._documents(state, files, origins))
         self._bytes_done += sum(outcome.file.size for outcome in sources.outcomes)
-        entries: dict[str, Entry | None] = dict.fromkeys(removed)
-        added = {}
-        for outcome, ids in zip(sources.outcomes, lists, strict=True):
+        replaced = []
+        for outcome in sources.outcomes:
             file, old = outcome.file, state.files.get(outcome.file.path)
-            entry = self._entry(outcome, old)
-            if old and _keeps_old_version(outcome):
-                if not ids:
-                    state.files[file.path] = entry._replace(ids=old.ids)
-                    continue
-                ids = joined_ids(state.ids(old), ids)
-            if old and old.ids and not ids and file.is_named and not entry.bad_records:
-                raise InputError(f"{file.shown}: it is empty now; {_HOW_TO_FORGET}")
-            added[file.path] = ids
-            if file.stamp:
-                entries[file.path] = entry._replace(ids=state.stored(ids))
-            elif entry.bad_records:
-                self._piped.append(Skipped(str(file.shown), entry.fault, entry.bad_records, is_new=True))
-        replace_entries(change, state, entries, added)
-        return added
+            entry = self._entry(outcome, old, origins.get(file.path, NO_ORIGIN))
+            if not file.stamp:
+                if entry.bad_records:
+                    self._piped.append(Skipped(str(file.shown), entry.fault, entry.bad_records, is_new=True))
+            elif old and old.documents and (fault := self._reason_to_keep(outcome, old)):
+                state.files[file.path] = entry._replace(documents=old.documents, fault=fault, bad_records=0)
+            else:
+                state.files[file.path] = entry
+                replaced.append(file.path)
+        state.join(rivals)
+        _drop_old_versions(change, segments, replaced, removed)
+        return rivals
+
+    def _documents(
+        self, state: SourceFiles, files: Iterable[File], origins: dict[str, int]
+    ) -> Iterator[Located]:
+        """Each with its file's origin, and without those that were deleted by id."""
+        for group in self._sources.stream(self._settled(files), self._advance):
+            file = self._sources.outcomes[-1].file
+            if file.stamp and file.path not in origins:
+                old = state.files.get(file.path)
+                origins[file.path] = old.origin if old and old.origin else state.new_origin()
+            group = group._replace(origin=origins.get(file.path, NO_ORIGIN))
+            yield _undeleted(group, state) if file.stamp and state.tombstones else group
+
+    def _reason_to_keep(self, outcome: Outcome, old: Entry) -> str | None:
+        """Why a file's indexed version stays, as that of one that is locked or half written does."""
+        file, error = outcome.file, outcome.error
+        if isinstance(error, NoTextError):
+            return None
+        if error and file.reason(error) != UNSUPPORTED:
+            return file.reason(error)
+        if error and not os.access(file.path, os.R_OK):  # some types are told by their content
+            return "it cannot be read"
+        if outcome.documents or self._sources.is_mirrored or (error and old.options != self._options):
+            return None
+        first = outcome.first_bad_record
+        cause = (
+            f"none of its records can be read ({file.reason(first)})" if first else "it holds no record now"
+        )
+        if file.is_named:
+            raise InputError(f"{file.shown}: {cause}; {_HOW_TO_FORGET}")
+        return f"{cause}; {_HOW_TO_FORGET}"
 
     def _settled(self, files: Iterable[File]) -> Iterator[File]:
         for file in files:
@@ -245,10 +361,13 @@ class _Run:
         if self._on_progress:
             self._on_progress(self._bytes_done + position, self._bytes_total)
 
-    def _entry(self, outcome: Outcome, old: Entry | None) -> Entry:
+    def _entry(self, outcome: Outcome, old: Entry | None, origin: int) -> Entry:
         file, error = outcome.file, outcome.error
         roots = old.roots if old else (file.listing.root,)
-        entry = Entry(None if error and is_passing(error) else file.stamp, self._options, roots)
+        stamp = None if error and is_passing(error) else file.stamp
+        entry = Entry(stamp, self._options, roots, outcome.documents, origin=origin)
+        if old:
+            entry = entry._replace(origin=origin or old.origin, group=old.group)
         if error:
             return entry._replace(fault=file.reason(error))
         if outcome.first_bad_record:
@@ -257,15 +376,18 @@ class _Run:
             )
         return entry
 
-    def summary(self, index: Index, state: State) -> Synced:
+    def summary(self, index: Index, state: SourceFiles) -> Synced:
         faulty: dict[str, Skipped] = {}
         paths: set[str] = set()
         for listing in self._sources.listings:
             paths.update(listing.files)
-            for path, entry in state.sources.get(listing.root, Overview(0, {})).faults.items():
-                is_kept, is_new = bool(entry.ids) and not entry.bad_records, path in self._attempted
+            for path, entry in state.overviews.get(listing.root, Overview(0, {})).faults.items():
+                is_kept, is_new = bool(entry.documents) and not entry.bad_records, path in self._attempted
                 faulty[path] = Skipped(listing.shown(path), entry.fault, entry.bad_records, is_kept, is_new)
         is_first = self._attempted >= paths
-        others = [Skipped(path, reason, is_new=is_first) for path, reason in self._sources.passed_over]
+        others = [
+            Skipped(path, reason, is_kept=reason == _UNMOUNTED, is_new=is_first)
+            for path, reason in self._sources.passed_over
+        ]
         unchanged = len(paths.difference(faulty, self._attempted))
         return Synced(index, self._changes, unchanged, [*self._piped, *faulty.values(), *others])

@@ -75,7 +75,7 @@ def test_no_deleted_text_remains_after_compacting(tmp_path):
         found = sum(b"xylophon" in file.read_bytes() for file in tmp_path.iterdir())
         for part in index.statistics.parts:
             found += "xylophon" in str(
-                [*part.segment.store.read(np.arange(part.segment.size)), part.segment.words]
+                [*part.segment.store.read(np.arange(part.segment.size)), part.segment.words.starting_with("")]
             )
             found += b"xylophon" in decompress(part.segment.file["column_data"].whole())
         return found

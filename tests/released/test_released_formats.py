@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from axiomsearch.engine import Index, check_index
+from axiomsearch.engine.sources.syncing import forget, synced_sources
 
 STORED = sorted(path.with_suffix("") for path in Path(__file__).parent.glob("format*/*.json"))
 
@@ -49,3 +50,19 @@ def test_it_stays_whole_through_changes(stored):
     assert_whole(Index.open(path), expected)
     index.compact()
     assert_whole(Index.open(path), expected)
+
+
+def test_an_upgraded_index_knows_what_came_from_which_file(tmp_path):
+    index = Index.open(shutil.copytree(Path(__file__).parent / "format1" / "synced", tmp_path / "index"))
+    assert synced_sources(index) == ["/srv/notes", "/srv/records/rings.jsonl"]
+    assert forget(index, ["/srv/notes/water"]).deleted == 1
+    with index.transaction() as change:
+        rings = [{"id": "ring-number-0007", "text": "kite"}, {"id": "ring-number-0008", "text": "heron"}]
+        assert change.sources.undeleted_rows(rings, origin=0) == [1]
+    assert forget(index, ["/srv/records/rings.jsonl"]).deleted == 259
+    assert index.search("kite").ids == ["/srv/notes/kites.md"]
+
+
+def test_old_passages_go_with_their_document(tmp_path):
+    index = Index.open(shutil.copytree(Path(__file__).parent / "format1" / "passages", tmp_path / "index"))
+    assert index.delete(["n1"]).deleted == 3

@@ -26,7 +26,13 @@ SYNTAX = ['"shallow water"', '"hunts over the fields"', "+kite -night", "her*", 
 def bird(number):
     name, place = BIRDS[number % len(BIRDS)], PLACES[number % len(PLACES)]
     text = f"The {name} hunts {place}. " * (1 + number % 3) + "信息检索" * (number % 11 == 0)
-    return {"id": f"b{number}", "title": name.title(), "text": text, "year": 2000 + number % 9, "tags": [name]}
+    return {
+        "id": f"b{number}",
+        "title": name.title(),
+        "text": text,
+        "year": 2000 + number % 9,
+        "tags": [name],
+    }
 
 
 def segments(path):

@@ -26,7 +26,8 @@ def command(action: str, folders: tuple[Path, ...], as_json: bool) -> None:
             print_json(cache._asdict() | {"path": visible(str(cache.path)), "folder": folder})
     elif action == "purge":
         size = byte_size(sum(cache.bytes for cache in caches))
-        click.echo(f"Purged the cache of {counted(len(caches), 'folder')}: {size}.")
+        folders_purged = counted(len({cache.folder or cache.path for cache in caches}), "folder")
+        click.echo(f"Purged the cache of {folders_purged}: {size}.")
     elif caches:
         header = list(map(bold, ["Folder", "Documents", "Size", "Updated"]))
         echo_lines(table([header, *map(_cells, caches)], "<>><"))

@@ -4,9 +4,9 @@ from pathlib import Path
 import click
 
 from axiomsearch.engine import Index
+from axiomsearch.engine.index.replacement import holds
 from axiomsearch.engine.sources.syncing import forget
 
-from ..results import full_ids
 from ..terminal import counted, visible
 from .options import PATH, index_argument
 
@@ -18,15 +18,18 @@ from .options import PATH, index_argument
     "--source", "sources", type=PATH, multiple=True, help="Delete what this file or folder gave. Repeatable."
 )
 def command(index_path: Path, ids: tuple[str, ...], sources: tuple[Path, ...]) -> None:
-    """Delete documents from INDEX. Your own files are not touched.
+    """Delete documents from INDEX, each with all its passages. Your own files are not touched.
 
     The text stays in the index's files until a merge or `compact`.
     """
     if bool(ids) == bool(sources):
         raise click.UsageError("name either the ids to delete, or a file or folder with --source")
     index = Index.open(index_path)
-    stored = full_ids(index.statistics, ids)
-    if unknown := [id for id, own in zip(ids, stored, strict=True) if own not in index]:
+    parts = index.statistics.parts
+    stored = [
+        id if holds(parts, id) else os.path.realpath(id) for id in ids
+    ]  # a file is shown by its relative path
+    if unknown := [id for id, own in zip(ids, stored, strict=True) if not holds(parts, own)]:
         advice = "; for all that a file or folder gave, use --source" * os.path.exists(unknown[0])
         raise click.ClickException(f"the index has no document with the id {unknown[0]!r:.200}{advice}")
     changes = index.delete(stored) if ids else forget(index, sources)

@@ -4,7 +4,7 @@ import click
 
 from axiomsearch.engine import Index
 from axiomsearch.engine.shards import shard_paths
-from axiomsearch.engine.sources.state import synced_sources
+from axiomsearch.engine.sources.syncing import synced_sources
 
 from ..sizes import byte_size
 from ..tables import bold, echo_lines, table
