@@ -14,7 +14,6 @@ from .errors import UsageError
 from .hits import Hits
 from .query import Query
 from .scoring import Scorer
-from .statistics import numbers_below
 from .texts import TextStatistics
 
 _NO_INDEX = "hits from another process lack their index; re-rank them where they were found"
@@ -32,9 +31,6 @@ class _Detached(TextStatistics):
             fields,
         )
         self._given_ids, self._stored = ids, stored
-
-    def checked(self, docs: I64) -> I64:
-        return numbers_below(docs, self.totals.documents)
 
     def ids(self, docs: I64) -> list[str]:
         return [self._given_ids[doc] for doc in self.checked(docs)]

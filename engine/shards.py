@@ -11,6 +11,8 @@ import numpy as np
 from .api import Index, Location
 from .documents import in_field_order
 from .errors import UsageError
+from .index.part import Part
+from .index.replacement import outdated_passages
 from .index.schema import is_generated
 from .index.snapshot import Snapshot
 from .index.storage import is_index
@@ -42,7 +44,7 @@ class Shards(Searchable):
             raise UsageError(f"shards must share one analyzer, but these use {' and '.join(analyzers)}")
         if sum(snapshot.bases[-1] for snapshot in snapshots) > MAX_DOCUMENTS:
             raise UsageError(f"shards may hold at most {MAX_DOCUMENTS:,} documents together")
-        parts = [part for snapshot in snapshots for part in snapshot.parts]
+        parts = _without_outdated_passages(snapshots)
         whole = Snapshot(parts, snapshots[0].analyzer, _fields(snapshots))
         self._searcher = Searcher(_without_replaced(whole) if len(snapshots) > 1 else whole)
         self._scorer_spec = str(indexes[0].default_scorer)
@@ -87,6 +89,15 @@ def _fields(snapshots: list[Snapshot]) -> list[str]:
         if all(tuple(name for name in order if name in own.fields) == own.fields for own in snapshots):
             return order
     raise UsageError("shards must name the fields that they search in the same order")
+
+
+def _without_outdated_passages(snapshots: list[Snapshot]) -> list[Part]:
+    parts: list[Part] = []
+    for snapshot in snapshots:
+        for new in snapshot.parts:
+            parts = [old.without(outdated_passages(old.segment, new, is_one_input=False)) for old in parts]
+        parts += snapshot.parts
+    return parts
 
 
 def _without_replaced(whole: Snapshot) -> Snapshot:

@@ -9,10 +9,19 @@ from numpy.typing import ArrayLike
 
 from .analysis import Analyzer, get_analyzer
 from .arrays import I64, offsets, owners, ranges
-from .documents import Document, field_text, id_key_of, id_text, in_field_order, is_text
+from .documents import Document, field_text, field_value, id_key_of, id_text, in_field_order, is_text
 from .errors import DocumentError, InputError, UsageError
 from .hits import Hits
-from .statistics import FieldSizes, Frequencies, Occurrences, Statistics, TermVectors, Totals
+from .statistics import (
+    FieldSizes,
+    Frequencies,
+    Occurrences,
+    Statistics,
+    TermVectors,
+    Totals,
+    check_strings,
+    numbers_below,
+)
 
 
 class TextStatistics(Statistics):
@@ -33,6 +42,9 @@ class TextStatistics(Statistics):
         if fields is None:
             fields = _text_fields(self._documents)
         self.fields = (fields,) if isinstance(fields, str) else tuple(fields)
+        values = (field_value(document, name) for document in self._documents for name in self.fields)
+        if self._documents and self.fields and not any(map(is_text, values)):
+            raise UsageError(f"no document has text in the field {self.fields[0]!r:.60}")
         self._invert(*self._read_tokens())
         lengths = self._sizes.lengths
         self.totals = Totals(len(lengths), int(lengths.any(axis=1).sum()), tuple(lengths.sum(0).tolist()))
@@ -65,6 +77,7 @@ class TextStatistics(Statistics):
         self._cf = np.bincount(terms, minlength=self._stride)
 
     def _term_numbers(self, terms: Sequence[str]) -> I64:
+        check_strings(terms, "terms")
         return np.array([self._terms.get(term, len(self._names)) for term in terms], np.int64)
 
     def hits(self, query: str, scores: ArrayLike | None = None) -> Hits:
@@ -80,14 +93,19 @@ class TextStatistics(Statistics):
             raise UsageError(f"scores must be {count} finite numbers, one for each text")
         return Hits(self, query, np.arange(count), values)
 
+    def checked(self, docs: I64) -> I64:
+        return numbers_below(docs, len(self._documents))
+
     def frequencies(self, terms: Sequence[str]) -> Frequencies:
         numbers = self._term_numbers(terms)
         return Frequencies(self._df[numbers], self._cf[numbers])
 
     def field_sizes(self, docs: I64) -> FieldSizes:
+        docs = self.checked(docs)
         return FieldSizes(self._sizes.lengths[docs], self._sizes.ends[docs])
 
     def occurrences(self, docs: I64, terms: Sequence[str]) -> Occurrences:
+        docs = self.checked(docs)
         keys = (docs[:, None] * self._stride + self._term_numbers(terms)).ravel()
         firsts = np.searchsorted(self._keys, keys)
         counts = np.searchsorted(self._keys, keys, side="right") - firsts
@@ -95,9 +113,11 @@ class TextStatistics(Statistics):
         return Occurrences(counts.reshape(len(docs), len(terms)), offsets(counts), positions)
 
     def vocabulary_sizes(self, docs: I64) -> I64:
+        docs = self.checked(docs)
         return self._first_cells[docs + 1] - self._first_cells[docs]
 
     def vectors(self, docs: I64) -> TermVectors:
+        docs = self.checked(docs)
         sizes = self.vocabulary_sizes(docs)
         cells = ranges(self._first_cells[docs], sizes)
         used, terms = np.unique(self._cell_terms[cells], return_inverse=True)
@@ -110,12 +130,15 @@ class TextStatistics(Statistics):
         )
 
     def documents(self, docs: I64) -> list[Document]:
+        docs = self.checked(docs)
         return [copy.deepcopy(self._documents[doc]) for doc in docs.tolist()]
 
     def ids(self, docs: I64) -> list[str]:
+        docs = self.checked(docs)
         return [self._ids[doc] for doc in docs.tolist()]
 
     def numbers(self, ids: Sequence[str]) -> I64:
+        check_strings(ids, "ids")
         return np.array([self._numbers.get(id, -1) for id in ids], np.int64)
 
 

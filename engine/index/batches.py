@@ -189,7 +189,7 @@ def stored_form(
 def _without_ids(by_key: dict[str, Values], identities: Identities) -> dict[str, Values]:
     """An id is not searched."""
     searched = dict(by_key)
-    for key in set(identities.keys) & by_key.keys():
+    for key in filter(set(identities.keys).__contains__, by_key):
         rows, values = searched.pop(key)
         if identities.keys.count(key) < len(rows):
             own = [None if identities.keys[row] == key else v for row, v in zip(rows, values, strict=True)]

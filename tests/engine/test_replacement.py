@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from naive import with_windows
 
-from axiomsearch.engine import AxiomSearchError, Index, TextStatistics
+from axiomsearch.engine import AxiomSearchError, Index, Shards, TextStatistics
 from axiomsearch.engine.index.schema import Budget
 from axiomsearch.engine.sources import split_passages
 
@@ -134,3 +134,16 @@ def test_rare_keys_are_searched_and_filtered():
     assert index.search("kite", where={"n7": 7}).ids == ["7"]
     assert len(index.statistics.parts[0].segment.file["entry_fields"]) == 200
     assert index.statistics.lengths(np.arange(100)).tolist() == [2] * 100
+
+
+def test_a_later_shard_replaces_all_passages():
+    old = Index.create(None, [*version("a", 3), *version("b", 2), *version("c", 0)])
+    new = Index.create(None, [*version("a", 1), *version("b", 0), *version("c", 1)])
+    assert ids_of(Shards([old, new])) == ["a#1", "b", "c#1"]
+
+
+def test_texts_refuse_what_they_lack():
+    with pytest.raises(AxiomSearchError, match="document numbers"):
+        TextStatistics(["a"]).ids(np.array([-1]))
+    with pytest.raises(AxiomSearchError, match="titel"):
+        TextStatistics(["a"], fields=["titel"])
