@@ -2,14 +2,17 @@
 
 import csv
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 from axiomsearch.engine.errors import InputError
 from axiomsearch.engine.sources import place
-from axiomsearch.engine.sources.records import text_lines
+from axiomsearch.engine.sources.records import Line, text_lines
 
 Row = tuple[int, list[str]]  # line, cells
+
+LINES_ABOVE_HEADER = 5  # a title or notes
 
 TOPIC_HEADINGS = ("qid", "queryid", "topicid", "query", "topic")
 DOCUMENT_HEADINGS = ("docno", "corpusid", "pid", "docid", "doc", "document", "documentid")
@@ -28,15 +31,51 @@ def named_columns(cells: Sequence[str], headings: Sequence[Sequence[str]]) -> li
     return None if -1 in columns or len(set(columns)) < len(columns) else columns
 
 
-def read_rows(path: Path, widths: Collection[int], expected: str) -> Iterator[Row]:
+def read_table(
+    path: Path, values: Sequence[str], widths: Collection[int], expected: str
+) -> tuple[str | None, Iterator[Row]]:
+    """The values' heading, and each row's topic, document and value. Without a header, None and all cells."""
+    lines = (line for line in text_lines(path) if not _is_comment(line[1]) and line[1].strip(",; \t"))
+    head = list(islice(lines, LINES_ABOVE_HEADER))
+    for start, (_, text) in enumerate(head):
+        for mark in "\t", ",", ";", None:
+            header = _cells(text, mark)
+            if columns := named_columns(header, (TOPIC_HEADINGS, DOCUMENT_HEADINGS, values)):
+                rows = _named_rows(chain(head[start + 1 :], lines), header, columns, mark, path)
+                return heading(header[columns[2]]), rows
+        if any(
+            cell[-1:].isdecimal() for mark in _delimiters(text, widths) for cell in _cells(text, mark)[2:]
+        ):
+            break  # a row of data
+    return None, _rows(chain(head, lines), widths, expected, path)
+
+
+def _named_rows(
+    lines: Iterable[Line], header: list[str], columns: list[int], delimiter: str | None, path: Path
+) -> Iterator[Row]:
+    for line, text in lines:
+        cells = _cells(text, delimiter)
+        is_short = delimiter is not None and max(columns) < len(cells) < len(header)  # ends in empty cells
+        if not is_short and len(cells) != len(header) and len(cells := text.split()) != len(header):
+            raise InputError(
+                f"{place(path, line)}: expected {len(header)} columns like the header, found {text!r:.60}"
+            )
+        if empty := [header[column] for column in columns if not cells[column]]:
+            raise InputError(f"{place(path, line)}: the column {empty[0]!r:.40} is empty")
+        if cells != header:  # joined files repeat it
+            yield line, [cells[column] for column in columns]
+
+
+def _delimiters(text: str, widths: Collection[int]) -> list[str | None]:
+    return [mark for mark in ("\t", None, ",", ";") if _fits(_cells(text, mark), mark, widths)]
+
+
+def _rows(lines: Iterable[Line], widths: Collection[int], expected: str, path: Path) -> Iterator[Row]:
     """Rows of one width, cut at blanks or, as spreadsheets save them, at tabs, commas or semicolons."""
     delimiter, width = None, 0
-    for line, text in text_lines(path):
-        if _is_comment(text) or not text.strip(",; \t"):
-            continue
+    for line, text in lines:
         if not width:
-            fitting = [mark for mark in ("\t", None, ",", ";") if _fits(_cells(text, mark), mark, widths)]
-            if not fitting:
+            if not (fitting := _delimiters(text, widths)):
                 raise InputError(f"{place(path, line)}: expected {expected}, found {text!r:.60}")
             delimiter = fitting[0]
             width = len(_cells(text, delimiter))

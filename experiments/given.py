@@ -16,7 +16,7 @@ from .columns import DOCUMENT_HEADINGS, GRADE_HEADINGS, TOPIC_HEADINGS, named_co
 
 T = TypeVar("T")
 
-_NUMBERED = re.compile(r"(?:MB)?0*([0-9]+)")
+_NUMBERED = re.compile(r"(?:MB)?0*([0-9]+)(?:\.0)?")
 
 
 class Ordered(dict[str, float]):
@@ -24,7 +24,7 @@ class Ordered(dict[str, float]):
 
 
 def topic_number(id: str) -> str:
-    """TREC's topics have `051` or `MB051` where their judgments have `51`."""
+    """TREC's topics have `051` or `MB051` where their judgments have `51`, and a spreadsheet `51.0`."""
     match = _NUMBERED.fullmatch(id)
     return match[1] if match else id
 

@@ -122,7 +122,7 @@ def learn(
 ) -> Learning:
     """Fit the weights of the graded axioms, and of `extra` ones, starting from the built-in weights."""
     ranker = as_ranker(scorer, drop_self)
-    if ranker.reranked:
+    if ranker.depth:
         raise UsageError("learn takes a first stage that does not re-rank; give axioms as extra=, and depth=")
     asked, judged, notices = judged_topics(topics, qrels, index.statistics)
     k_folds(len(asked), folds, seed)  # refuses bad arguments before the work

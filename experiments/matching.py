@@ -39,15 +39,16 @@ def examples(ids: Collection[str]) -> str:
 
 def as_hits(
     statistics: Statistics, query: Query | str, ids: list[str], scores: NDArray[np.floating[Any]]
-) -> Hits:
-    """These documents in this order. One that the collection lacks has the number -1."""
+) -> tuple[Hits, list[str]]:
+    """These documents in this order, and the ids of those that the collection lacks."""
     docs = statistics.numbers(ids)
-    cut = passages(statistics, (ids[rank] for rank in np.flatnonzero(docs < 0)))
-    if not cut:
-        return Hits(statistics, query, docs, scores)
-    best = best_passages(statistics, query, cut)
-    docs = np.array([best.get(id, doc) for id, doc in zip(ids, docs.tolist(), strict=True)], np.int64)
-    return DocumentHits(Hits(statistics, query, docs, scores), ids)
+    if cut := passages(statistics, (ids[rank] for rank in np.flatnonzero(docs < 0))):
+        best = best_passages(statistics, query, cut)
+        docs = np.array([best.get(id, doc) for id, doc in zip(ids, docs.tolist(), strict=True)], np.int64)
+    kept = np.flatnonzero(docs >= 0)
+    hits = Hits(statistics, query, docs[kept], scores[kept])
+    missing = [ids[rank] for rank in np.flatnonzero(docs < 0)]
+    return DocumentHits(hits, [ids[rank] for rank in kept]) if cut else hits, missing
 
 
 def without_selves(
@@ -86,9 +87,9 @@ def match_run(
             rankings.missing_topics.append(topic)
             continue
         ids, scores = ranked(ranking)
-        hits = as_hits(statistics, topics[topic], ids, scores if has_scores else np.full(len(ids), np.nan))
-        rankings.missing_documents += [(topic, ids[rank]) for rank in np.flatnonzero(hits.docs < 0)]
-        rankings[topic] = hits.take(np.flatnonzero(hits.docs >= 0))
+        shown = scores if has_scores else np.full(len(ids), np.nan)
+        rankings[topic], missing = as_hits(statistics, topics[topic], ids, shown)
+        rankings.missing_documents += [(topic, id) for id in missing]
     if problems := ", and ".join(rankings.problems()):
         if not any(rankings.values()):
             raise InputError(f"nothing in the run matches: {problems}")

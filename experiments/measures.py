@@ -45,12 +45,14 @@ def _measure(name: str, registry: dict[str, Any]) -> Any:
     """`NAME(KEY=VALUE, ...)@VALUE`. The parser of ir_measures 0.4.3 fails from Python 3.14 on."""
     if len(name) > _MAX_NAME:
         raise ValueError("the name is too long")
-    node, given = ast.parse(name.strip(), mode="eval").body, []
+    node = ast.parse(name.strip(), mode="eval").body
+    given: list[tuple[str, ast.expr]] = []
     at = None
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult):
-        node, at = node.left, node.right
+        at, node = node.right, node.left
     if isinstance(node, ast.Call) and not node.args:
-        node, given = node.func, [(keyword.arg, keyword.value) for keyword in node.keywords]
+        given = [(keyword.arg or "**", keyword.value) for keyword in node.keywords]
+        node = node.func
     known = {spelling.lower(): measure for spelling, measure in registry.items()}
     if not isinstance(node, ast.Name) or node.id.lower() not in known:
         raise ValueError("no measure has this name")

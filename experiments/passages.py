@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from axiomsearch.engine import BM25, Hits, Query, Statistics
 from axiomsearch.engine.arrays import I64
-from axiomsearch.engine.documents import parent_id
+from axiomsearch.engine.documents import id_text, parent_id
 from axiomsearch.engine.statistics import Frequencies, Matches
 
 _UNREAD, _WHOLE = 0, 1
@@ -23,18 +23,14 @@ class DocumentHits(Hits):
         super().__init__(
             passages.statistics, passages.given_query, passages.docs, passages.scores, passages.scorer
         )
-        self._document_ids = ids
-
-    @property
-    def ids(self) -> list[str]:
-        return self._document_ids
+        self._ids = list(ids)
 
     def take(self, ranks: I64 | slice, scores: NDArray[np.floating[Any]] | None = None) -> Hits:
-        ids = self.ids[ranks] if isinstance(ranks, slice) else [self.ids[rank] for rank in ranks]
-        return DocumentHits(super().take(ranks, scores), ids)
+        taken, ids = super().take(ranks, scores), self.ids
+        return DocumentHits(taken, [ids[rank] for rank in np.arange(len(ids))[ranks]])
 
-    def without(self, id: str) -> Hits:
-        return self.take(np.flatnonzero([own != id for own in self.ids]))
+    def without(self, id: str | int) -> Hits:
+        return self.take(np.flatnonzero([own != id_text(id) for own in self.ids]))
 
 
 class _Parents:

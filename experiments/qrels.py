@@ -8,7 +8,7 @@ from axiomsearch.engine.errors import InputError, UsageError
 from axiomsearch.engine.sources import place
 from axiomsearch.engine.sources.records import unpadded
 
-from .columns import DOCUMENT_HEADINGS, GRADE_HEADINGS, TOPIC_HEADINGS, Row, named_columns, read_rows, whole
+from .columns import GRADE_HEADINGS, Row, read_table, whole
 from .runs import unescape_id
 
 Qrels = dict[str, dict[str, int]]  # topic, document, grade: the higher, the more relevant
@@ -16,7 +16,6 @@ Qrels = dict[str, dict[str, int]]  # topic, document, grade: the higher, the mor
 GRADES = ("plain", "cranfield")
 
 _CRANFIELD_GRADES = {1: 4, 2: 3, 3: 2, 4: 1, 5: 0, -1: 0}
-_HEADINGS = TOPIC_HEADINGS, DOCUMENT_HEADINGS, GRADE_HEADINGS
 _LEVEL = re.compile(r"^L(?=[0-9]$)")  # NTCIR writes the grade 2 as L2
 _EXPECTED = "'topic 0 document grade' or 'topic document grade'"
 
@@ -32,30 +31,27 @@ def read_qrels(path: str | os.PathLike[str], grades: str | None = None) -> Qrels
     if grades not in (None, *GRADES):
         raise UsageError(f"grades must be 'plain' or 'cranfield', not {grades!r:.40}")
     path = Path(path)
-    rows = list(read_rows(path, (3, 4), _EXPECTED))
-    columns = named_columns(rows[0][1], _HEADINGS) if rows else None
-    if columns:
-        rows = [row for row in rows if row[1] != rows[0][1]]  # joined files repeat their header
+    header, found = read_table(path, GRADE_HEADINGS, (3, 4), _EXPECTED)
+    rows = list(found)
     if not rows:
         raise InputError(f"{path}: holds no judgments")
-    if grades == "cranfield" and not columns and _is_smart(rows):
+    if grades == "cranfield" and _is_smart(rows):
         raise InputError(f"{path}: lists relevant documents without grades, so it has no Cranfield codes")
-    judgments = _judgments(rows, columns, path)
-    if grades is None and not columns and not _LEVEL.match(rows[0][1][-1]):
+    judgments = _judgments(rows, path)
+    if grades is None and not header and not _LEVEL.match(rows[0][1][-1]):
         _refuse_codes({grade for *_, grade in judgments}, len(rows[0][1]), path)
     return _by_topic(judgments, grades == "cranfield", path)
 
 
-def _judgments(rows: list[Row], columns: list[int] | None, path: Path) -> list[Judgment]:
-    if not columns and _is_smart(rows):
+def _judgments(rows: list[Row], path: Path) -> list[Judgment]:
+    if _is_smart(rows):
         return [(line, unpadded(cells[0]), unpadded(cells[1]), 1) for line, cells in rows]
-    topic, document, grade = columns or (0, -2, -1)
     return [
         (
             line,
-            unescape_id(cells[topic]),
-            unescape_id(cells[document]),
-            whole(_LEVEL.sub("", cells[grade]), "grade", path, line),
+            unescape_id(cells[0]),
+            unescape_id(cells[-2]),
+            whole(_LEVEL.sub("", cells[-1]), "grade", path, line),
         )
         for line, cells in rows
     ]

@@ -24,10 +24,17 @@ _TOPICS_IN_A_BATCH = 2000
 _DEEPER = 4  # how many times more hits are fetched when too few of them count
 
 
+class _NotGiven(int):
+    """A default of 0, which a 0 that was given can be told from."""
+
+
+_NO_DEPTH = _NotGiven()
+
+
 @dataclass(frozen=True)
 class Ranker:
     scorer: "Scorer | str | None" = None
-    depth: int | None = None  # how many hits are re-ranked; by default 100 if there are axioms, else none
+    depth: int = _NO_DEPTH  # how many hits are re-ranked; by default 100 if there are axioms, else none
     axioms: "Axiom | str | None" = None  # None: the built-in ones
     feedback: "Feedback | str | None" = None
     # Drop the hit whose id is the topic's. By default, only if it has the topic's text and is not judged.
@@ -41,24 +48,16 @@ class Ranker:
         object.__setattr__(self, "where", deepcopy(self.where))
         if self.axioms_name is not None and self.axioms is None:
             raise UsageError("axioms_name needs axioms")
-        if self.depth is not None:
-            check_count("depth", self.depth, 0)
-        if self.reranked:
-            from axiomsearch.axioms import MAX_DEPTH, parse_axioms
+        if check_count("depth", self.depth, 0) or self.axioms is not None:
+            from axiomsearch.axioms import DEFAULT_DEPTH, MAX_DEPTH, parse_axioms
             from axiomsearch.axioms.parameters import whole_number
 
-            whole_number("depth", self.reranked, 1, MAX_DEPTH)
+            if isinstance(self.depth, _NotGiven):
+                object.__setattr__(self, "depth", DEFAULT_DEPTH)
+            if self.depth:
+                whole_number("depth", self.depth, 1, MAX_DEPTH)
             if isinstance(self.axioms, str):
                 object.__setattr__(self, "axioms", parse_axioms(self.axioms))
-
-    @property
-    def reranked(self) -> int:
-        """How many hits are re-ranked."""
-        if self.depth is not None or self.axioms is None:
-            return self.depth or 0
-        from axiomsearch.axioms import DEFAULT_DEPTH
-
-        return DEFAULT_DEPTH
 
     def scorer_for(self, index: Searchable) -> "Scorer":
         return index.default_scorer if self.scorer is None else as_scorer(self.scorer)
@@ -67,11 +66,11 @@ class Ranker:
         """Such as `bm25 + rm3 + rerank`. A spec stays as it was typed."""
         stages = [index.default_scorer if self.scorer is None else self.scorer, self.feedback]
         names = [str(stage) for stage in stages if stage is not None]
-        if self.reranked:
+        if self.depth:
             from axiomsearch.axioms import DEFAULT_DEPTH
 
             details = [] if self.axioms is None else [self.axioms_name or str(self.axioms)]
-            details += [] if self.reranked == DEFAULT_DEPTH else [f"depth={self.reranked}"]
+            details += [] if self.depth == DEFAULT_DEPTH else [f"depth={self.depth}"]
             names.append(f"rerank({', '.join(details)})" if details else "rerank")
         return " + ".join(names)
 
@@ -97,15 +96,15 @@ class Ranker:
         )
 
     def reorder(self, hits: Hits) -> Hits:
-        if not self.reranked:
+        if not self.depth:
             return hits
         from axiomsearch.axioms import rerank  # a plain search does not pay for this import
 
-        return rerank(hits, self.axioms, depth=self.reranked)
+        return rerank(hits, self.axioms, depth=self.depth)
 
     def candidates(self, k: int) -> int:
         """How many hits the scorer must supply for a final list of k."""
-        return max(k, self.reranked)
+        return max(k, self.depth)
 
     def run(
         self,

@@ -15,7 +15,7 @@ from axiomsearch.engine import Hits
 from axiomsearch.engine.errors import InputError, UsageError
 from axiomsearch.engine.sources import place
 
-from .columns import DOCUMENT_HEADINGS, TOPIC_HEADINGS, heading, named_columns, number, read_rows, whole
+from .columns import TOPIC_HEADINGS, heading, number, read_table, whole
 from .given import Ordered, as_run
 
 # Percent-encoding would alter the ids that are URLs, which must keep matching their judgments.
@@ -89,7 +89,7 @@ def ranked(ranking: Hits | Mapping[str, float] | list[str]) -> tuple[list[str], 
         raise UsageError(f"a ranking's scores must be numbers: {error}") from None
     if not (np.abs(scores) < 1e38).all():
         raise UsageError("a ranking's scores must be finite numbers below 1e38")
-    order = np.argsort(-scores.astype(np.float64 if is_ours else np.float32), kind="stable")
+    order = np.argsort(-scores if is_ours else -scores.astype(np.float32), kind="stable")
     return [ids[row] for row in order.tolist()], scores[order]
 
 
@@ -124,15 +124,13 @@ def read_run(path: str | os.PathLike[str]) -> Run:
     As for trec_eval, scores alone decide the order, and equal ones go by falling id.
     """
     path, run = Path(path), Run()
-    header, columns = None, None
-    for line, cells in read_rows(path, (6, 3), _EXPECTED):
-        if columns is None:
-            columns, run.has_scores, is_header = _layout(cells)
-            header = cells if is_header else None
-        if cells == header:  # joined files repeat it
-            continue
-        topic, document, value = cells[columns[0]], cells[columns[1]], cells[columns[2]]
-        if len(cells) == 6 and not header:
+    header, rows = read_table(path, ("score", "rank"), (6, 3), _EXPECTED)
+    for line, cells in rows:
+        run.has_scores = header == "score" or len(cells) == 6
+        topic, document, value = cells[::2] if len(cells) == 6 else cells
+        if value.lower() in ("score", "rank") and heading(topic) in TOPIC_HEADINGS:
+            continue  # a header whose other names we do not know
+        if len(cells) == 6:
             whole(cells[3], "rank", path, line)
         score = number(value, "score", path, line) if run.has_scores else -whole(value, "rank", path, line)
         ranking, id = run.setdefault(unescape_id(topic), {}), unescape_id(document)
@@ -146,13 +144,3 @@ def read_run(path: str | os.PathLike[str]) -> Run:
             raise InputError(f"{path}: topic {topic!r:.40} repeats a rank; expected {_EXPECTED}")
         run[topic] = {id: ranking[id] for id in ranked(ranking)[0]}
     return run
-
-
-def _layout(first: list[str]) -> tuple[list[int], bool, bool]:
-    """The columns of topic, document and value, whether that is a score, and whether the row is a header."""
-    for value in "score", "rank":
-        columns = named_columns(first, (TOPIC_HEADINGS, DOCUMENT_HEADINGS, (value,)))
-        if columns and (value == "score" or len(first) == 3):
-            return columns, value == "score", True
-    columns, rank = ([0, 2, 4], first[3]) if len(first) == 6 else ([0, 1, 2], first[2])
-    return columns, len(first) == 6, heading(rank) == "rank" and heading(first[0]) in TOPIC_HEADINGS

@@ -118,8 +118,8 @@ class Reranker(pt.Transformer):  # type: ignore[misc]
             texts = TextStatistics(group["text"].tolist())
             return Hits(texts, Query.of(query, texts.analyzer), np.arange(len(ids)), scores)
         statistics = self.index.statistics if isinstance(self.index, Searchable) else self.index
-        hits = as_hits(statistics, Query.of(query, statistics.analyzer), ids, scores)
-        if missing := [ids[rank] for rank in np.flatnonzero(hits.docs < 0)]:
+        hits, missing = as_hits(statistics, Query.of(query, statistics.analyzer), ids, scores)
+        if missing:
             raise InputError(f"the index lacks {len(missing):,} of the results ({examples(missing)})")
         return hits
 

@@ -15,7 +15,7 @@ from axiomsearch.engine.sources.records import Line, Record, text_lines
 from axiomsearch.engine.sources.smart import RECORD_START, smart_records
 from axiomsearch.engine.sources.trec import trec_records
 
-from .columns import heading
+from .columns import LINES_ABOVE_HEADER, heading
 from .given import topic_number
 
 NUMBERINGS = ("file", "position")
@@ -32,7 +32,6 @@ _CDATA = re.compile(r"<!\[CDATA\[(.*?)\]\]>")
 _NUMBER_FIRST = re.compile(r"\s*([0-9]+):(.*)")
 _PRIORITY = re.compile(r"[1-4]:")
 _ANSWERS = re.compile(r"""\[["'].*["']\]""")
-_LINES_ABOVE_HEADER = 5
 _BY_POSITION = "; to number the topics 1, 2, 3, pass --numbering position (in Python, numbering=)"
 
 Row = tuple[int, str, str]  # line, id, query
@@ -166,7 +165,7 @@ def _places(names: list[str]) -> tuple[int | None, int | None]:
 
 def _colon_rows(lines: list[Line], path: Path) -> Iterator[Row]:
     """TREC's `id:query`, or `id:priority:query` in the Million Query track of 2009."""
-    rows = [(line, *text.strip().split(":", 1)) for line, text in lines]
+    rows = [(line, *text.strip().partition(":")[::2]) for line, text in lines]
     has_priority = all(_PRIORITY.match(query) and len(id) == 5 for _, id, query in rows)
     for line, id, query in rows:
         yield _checked(line, id, query[2 * has_priority :].strip(), path)
@@ -174,7 +173,7 @@ def _colon_rows(lines: list[Line], path: Path) -> Iterator[Row]:
 
 def _table_rows(lines: list[Line], path: Path) -> Iterator[Row]:
     """A header tells the columns. Without one they are the id and the query."""
-    for start, (_, text) in enumerate(lines[:_LINES_ABOVE_HEADER]):
+    for start, (_, text) in enumerate(lines[:LINES_ABOVE_HEADER]):
         for delimiter in "\t;,":
             id, query = _places(header := [_unquoted(cell) for cell in text.split(delimiter)])
             if query is not None and (id is not None or (start == 0 and _is_header(header))):
@@ -231,7 +230,7 @@ def _unnamed_rows(rows: _Cells, delimiter: str, path: Path) -> Iterator[Row]:
             f"{place(path, rows[0][0])}: {doubt}; add a header that names the columns qid and query"
         )
     for line, (id, *rest) in rows:
-        yield _checked(line, id, "\t".join(rest).strip(), path)
+        yield _checked(line, id, _unquoted("\t".join(rest)) if len(rest) > 1 else rest[0], path)
 
 
 def _doubt(rows: list[list[str]], delimiter: str) -> str | None:

@@ -28,6 +28,7 @@ def saved(tmp_path):
         "1 0 a 2\n1 0 b\\u0020c 0\n2\t0\ta\t1\n1 0 a 2\n",
         "query-id\tcorpus-id\tscore\n1\ta\t2\n1\tb c\t0\n2\ta\t1",
         '\ufeffLabel;DocNo;QID\r\n2.0;a;1\r\n;;\r\n0;"b c";1\r\n1;a;2\r\n',
+        "sep=,\nJudged in May,,\n,Query ID,note,Doc ID,Label,by\n0,1,,a,2,\n1,1,x,b c,0,me\n2,2,,a,1,\n",
         "# judged twice\n1, a, 2\n1, b c, 0\n2, a, 1\n",
     ],
 )
@@ -95,6 +96,9 @@ def test_ntcir_topics_meet_their_judgments(saved):
 
 
 def test_a_header_tells_scores_from_ranks(saved):
+    assert read_run(saved(",qid,docid,docno,rank,score,query\n0,q,17,a,0,2.5,red kites\n")) == {
+        "q": {"a": 2.5}
+    }
     assert list(read_run(saved("docno,score,qid\na,1,q\nb,2,q\n"))["q"]) == ["b", "a"]
     assert list(read_run(saved("docno,rank,qid\na,1,q\nb,2,q\n"))["q"]) == ["a", "b"]
 

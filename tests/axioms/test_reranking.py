@@ -57,6 +57,7 @@ def test_no_hits():
         ({"depth": 2.5}, "depth"),
         ({"pivot": "median"}, "pivot"),
         ({"pivot": "random", "seed": None}, "seed"),
+        ({"seed": 3}, "a seed is for"),
         ({"axioms": TFC1}, r"write TFC1\(\)"),
         ({"axioms": [TFC1()]}, "expected an axiom"),
     ],

@@ -14,7 +14,7 @@ from naive import ranking
 
 from axiomsearch.cli import cli
 from axiomsearch.engine import BM25, AxiomSearchError, Index
-from axiomsearch.engine.sources import ReadOptions, Sources
+from axiomsearch.engine.sources import ReadOptions, Sources, split_passages
 from axiomsearch.experiments import OnCluster, Ranker, build_shards, read_topics
 
 
@@ -73,6 +73,16 @@ def test_the_commands_give_what_one_process_gives(client, data, tmp_path):
         for output in both("compare", topics, qrels, "--scorer", "bm25", "--scorer", "ql", "--json")
     )
     assert ours == theirs and len(ours) == 2
+
+
+def test_workers_count_documents_as_the_judgments_do(client, tmp_path):
+    documents = [
+        {"id": "a", "text": "Kites kites. Kites fly."},
+        {"id": "b", "text": "Gulls cry. Kites rest."},
+    ]
+    spread = OnCluster(Index.create(tmp_path / "i", split_passages(documents, words=2)), client)
+    run = Ranker().run(spread, {"1": "kites", "2": "kites"}, 2, qrels={"1": {"b": 1}, "2": {"a#2": 1}})
+    assert [hits.ids for _, hits in run] == [["a", "b"], ["a#1", "a#2"]]
 
 
 def killer(marker):

@@ -97,11 +97,11 @@ def command(
 
 class _Results:
     def __init__(self, found: Hits, ranker: Ranker, k: int, explain: bool) -> None:
-        ranks = {doc: rank for rank, doc in enumerate(found.docs.tolist(), 1)} if ranker.reranked else {}
+        ranks = {doc: rank for rank, doc in enumerate(found.docs.tolist(), 1)} if ranker.depth else {}
         self._hits = ranker.reorder(found)[:k]
         self._earlier = {rank: ranks.get(doc) for rank, doc in enumerate(self._hits.docs.tolist(), 1)}
         self._explanations = dict(enumerate(explain_hits(self._hits), 1)) if explain else {}
-        self._moves = _moves(found, ranker) if explain and ranker.reranked else {}
+        self._moves = _moves(found, ranker) if explain and ranker.depth else {}
 
     def print_records(self) -> None:
         for rank, earlier in self._earlier.items():
@@ -134,4 +134,4 @@ def _moves(found: Hits, ranker: Ranker) -> "dict[int, Move]":
     if isinstance(ranker.axioms, Axiom) and ranker.axioms.addends() is None:
         notice("These axioms compare pairs and add nothing to a score; `axiomsearch why` shows a pair.")
         return {}
-    return {move.rank: move for move in explain_rerank(found, ranker.axioms, ranker.reranked)}
+    return {move.rank: move for move in explain_rerank(found, ranker.axioms, ranker.depth)}
