@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -121,23 +121,6 @@ def read_file(path: str | os.PathLike[str], options: ReadOptions = DEFAULTS) -> 
             f"unsupported type; these can be read: {KNOWN_TYPES}" if os.path.exists(path) else "No such file"
         )
         raise InputError(f"{path}: {cause}")
-    return read_as(path, format, options)
-
-
-def refuse_unused(options: ReadOptions, formats: Iterable[Format]) -> None:
-    """An option must bear on at least one of the formats that are read together."""
-    formats = set(formats)
-    names = " or ".join(sorted(format.name for format in formats))
-    if options.id_field and not any(format.has_records for format in formats):
-        raise UsageError(
-            f"an id field does not apply to {names}: such a file is one document, named by its path"
-        )
-    if options.encoding and all(format.name in ("pdf", "docx") for format in formats):
-        raise UsageError(f"an encoding does not apply to {names}: such a file states its own")
-
-
-def read_as(path: Path, format: Format, options: ReadOptions) -> Iterator[Batch]:
-    """One of several files, which takes those of their common options that bear on it."""
     batches = format.read(path, options)
     if options.passage_words or (format.has_records and (options.id_field or options.on_bad_record)):
         return (_refined(batch, path, format, options) for batch in batches)

@@ -16,7 +16,7 @@ from .records import TEXT_KEYS
 from .streams import MAX_FILE_BYTES, Batch, Chunk, as_text, place, text_chunks, too_large
 
 _WRAPPER_KEYS = ("documents", "docs", "corpus", "data", "records", "items", "results", "rows")
-_NO_LINES = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:\[\s*+(?:\{|$)|\{\s*+$)")
+_NO_LINES = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:\[\s*+(?:\{|$)|\{(?:\s*+$|[^\r]*+\r\s*+\S))")
 _BETWEEN = re.compile(r"[\s,:]*")
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 
@@ -27,7 +27,7 @@ def read_json(path: Path, options: ReadOptions) -> Iterator[Batch]:
 
 
 def read_lines_or_array(path: Path, options: ReadOptions) -> Iterator[Batch]:
-    """Some programs save an array, or indented objects, under the name `.jsonl`."""
+    """Some programs save an array, indented objects or lines that end in CR under the name `.jsonl`."""
     with closing(text_chunks(path, options.encoding)) as chunks:
         if first := next(chunks, None):
             line = next(filter(bytes.strip, first.lines), b"")

@@ -9,7 +9,6 @@ import re
 import unicodedata
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator
 from itertools import groupby
 from statistics import median
 from typing import Any, NamedTuple
@@ -21,7 +20,7 @@ _IN_ORDER = re.compile("ل[اأإآ]|ا?لله")  # ligatures that PDFium itself
 _LEFTWARD_RUN = re.compile(r"R(?:[^L]*R)?")
 _RIGHTWARD_RUN = re.compile(r"D*L(?:[^R]*L)?(?:P?D)*|D(?:P?D)*")
 _KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "D", "AN": "D", "CS": "P", "ES": "P"}
-_BRACKETS = "()", "[]", "«»"
+_BRACKETS = ("(", ")"), ("[", "]"), ("«", "»")
 
 
 class _Glyph(NamedTuple):
@@ -109,7 +108,7 @@ def _continues(before: _Word, after: _Word, size: float) -> bool:
 
 def _line_text(words: list[_Word]) -> str:
     """Undoes the bidirectional algorithm, for the two levels of ordinary text."""
-    units = [unit for word in words for unit in (" ", *_with_marks(word))][1:]
+    units = [unit for word in words for unit in [" ", *_with_marks(word)]][1:]
     kinds = "".join(_KINDS.get(unicodedata.bidirectional(unit[0]), "N") for unit in units)
     ends = kinds.strip("DNP")
     is_leftward = ends[:1] == ends[-1:] == "R" or kinds.count("R") >= kinds.count("L")
@@ -126,15 +125,15 @@ def _line_text(words: list[_Word]) -> str:
     return re.sub(r"(?<=\S)([(\[]) ", r" \1", text)  # a space that PDFium put on the bracket's other side
 
 
-def _with_marks(word: _Word) -> Iterator[str]:
+def _with_marks(word: _Word) -> list[str]:
     """Each letter, followed by the vowel marks that are nearest to it."""
     letters = [glyph for glyph in word if not unicodedata.combining(glyph.text[0])]
     if len(letters) in (0, len(word)):
-        return (glyph.text for glyph in word)
+        return [glyph.text for glyph in word]
     middles = [letter.middle for letter in letters]
     texts = [letter.text for letter in letters]
     for mark in word:
         if unicodedata.combining(mark.text[0]):
             right = min(bisect(middles, mark.middle), len(letters) - 1)
             texts[min(right, max(right - 1, 0), key=lambda at: abs(middles[at] - mark.middle))] += mark.text
-    return iter(texts)
+    return texts

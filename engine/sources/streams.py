@@ -13,6 +13,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+import numpy as np
+
 from ..documents import Document
 from ..errors import InputError
 from .charsets import SAMPLE_BYTES, detect, is_utf8, utf8_share
@@ -188,7 +190,7 @@ def _told_by_content(stream: IO[bytes], path: Path, declared: Declared | None) -
         head = head or block
         if not _is_ascii(block):
             break
-        line += block.count(b"\n")
+        line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10))  # far quicker than `count`
         yield block
     else:
         return

@@ -25,6 +25,7 @@ _DECLARATION = re.compile(
 )
 _STYLING = re.compile(r"(?i)</?(?:b|i|u|em|strong|font)(?:\s++\w++=[^<>]*+)?>")
 _OPEN_TAG = re.compile(r"<[A-Za-z][\w:]*+(?:\s[^<>]*+)?$")
+_UNUSUAL = re.compile(r"(?i)<(?:[!?]|/?(?:b|i|u|em|strong|font)\b|[^<>]*+$)")
 _RECORD_END = re.compile(r"(?i)</doc>")
 _MARKUP_LINES = 200  # that a tag or comment may span
 _ATTRIBUTE = re.compile(r"""\s([\w:.-]++)\s*+=\s*+["']?([^"'\s]*)""")
@@ -101,7 +102,7 @@ def _plain_lines(lines: Iterable[Line]) -> Iterator[Line]:
     """Without comments and styling. A tag that spans lines is brought onto its first."""
     lines = iter(lines)
     for number, line in lines:
-        if "<" not in line:
+        if "<" not in line or not _UNUSUAL.search(line):
             yield number, line
             continue
         held, rest = [(number, line)], []
@@ -126,7 +127,7 @@ def _awaited(line: str) -> str:
 
 def _unescaped(text: str) -> str:
     """Only entities that end in a semicolon: `R&D&notes` is plain text."""
-    return _ENTITY.sub(lambda match: _character(match[0]), text)
+    return _ENTITY.sub(lambda match: _character(match[0]), text) if "&" in text else text
 
 
 def _character(entity: str) -> str:

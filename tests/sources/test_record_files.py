@@ -38,6 +38,7 @@ def any_chunk_size(request, monkeypatch):
         pytest.param("[\n" + ",\n".join(LINES) + "]", id="array"),
         pytest.param("\n".join(LINES), id="no last line feed"),
         pytest.param("\ufeff" + "\r\n".join(LINES) + "\r\n", id="windows"),
+        pytest.param("\r".join(LINES), id="carriage returns"),
         pytest.param("\n \r\n" + "\n\n".join(LINES) + "\n\t\n", id="blank lines"),
         pytest.param("".join(f"\ufeff{line}\n" for line in LINES), id="concatenated"),
         pytest.param("\r\n".join(LINES).encode("utf-16"), id="utf-16"),
