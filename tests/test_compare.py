@@ -15,6 +15,7 @@ from axiomsearch.engine import BM25, Index
 from axiomsearch.engine.sources import split_passages
 from axiomsearch.experiments import compare, read_qrels, read_topics
 from axiomsearch.experiments.comparison import similarity
+from axiomsearch.experiments.measures import parse_measure
 from axiomsearch.ui.comparison import as_csv, as_latex, as_text
 from axiomsearch.ui.plots import curves
 from axiomsearch.ui.report import write_report
@@ -159,7 +160,7 @@ def test_figures_are_those_of_the_run_file(cli, shared):
     run = list(ir_measures.read_trec_run(cli("run", "cacm", topics, "--scorer", "bm1").out))
     (ours,) = compare(Index.open("cacm"), read_topics(topics), read_qrels(qrels), ["bm1"]).systems
     for name, value in ours.means.items():
-        assert value == pytest.approx(ir_measures.parse_measure(name).calc_aggregate(read_qrels(qrels), run))
+        assert value == pytest.approx(parse_measure(name).calc_aggregate(read_qrels(qrels), run))
 
 
 @pytest.mark.parametrize(

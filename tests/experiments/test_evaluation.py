@@ -8,6 +8,7 @@ from scipy import stats
 
 from axiomsearch.engine import AxiomSearchError, Index
 from axiomsearch.experiments.evaluation import Evaluator, evaluate, judged_topics
+from axiomsearch.experiments.measures import parse_measure
 from axiomsearch.experiments.significance import holm, interval, k_folds, paired
 
 MEASURES = ["nDCG@3", "AP", "RR@10", "P(rel=2)@2", "Bpref", "Judged@5", "nDCG(judged_only=True)@2", "R@4"]
@@ -28,7 +29,7 @@ def test_hits_and_ids_agree_with_ir_measures_over_many_runs():
         run = {topic: {id: -float(n) for n, id in enumerate(hits.ids)} for topic, hits in found.items()}
         by_hits, by_ids = evaluator(found), Evaluator(qrels, MEASURES)(run)
         for name in MEASURES:
-            metrics = ir_measures.iter_calc([ir_measures.parse_measure(name)], qrels, run)
+            metrics = ir_measures.iter_calc([parse_measure(name)], qrels, run)
             truth = {metric.query_id: metric.value for metric in metrics}
             assert by_hits[name].tolist() == by_ids[name].tolist() == [truth[topic] for topic in qrels]
 
