@@ -76,6 +76,7 @@ def _build_shard(
     if not os.path.isdir(staging):
         raise StorageError(f"a worker cannot see {Path(staging).parent}; the folder must be shared")
     folder = tempfile.mkdtemp(dir=staging)
+    shutil.copymode(Path(staging).parent, folder)  # the shard's files take their rights from it
     with Index.creating(folder, **settings) as (_, change):
         change.generate_ids_after(number * _IDS_PER_SHARD)
         change.add_located(sources.stream(map(sources.files.__getitem__, paths), None))
@@ -109,9 +110,15 @@ def build_shards(
         raise UsageError(
             f"these shards use the analyzer {like.analyzer.name}; to change that, overwrite them"
         )
+    named = [fields] if isinstance(fields, str) else list(fields or ())
+    if like and named and set(named) != set(like.fields):
+        raise UsageError(f"these shards search {', '.join(like.fields)}; to change that, overwrite them")
+    if like and like._commit.schema.is_fixed:
+        fields = like.fields
     settings = {"analyzer": analyzer or (like.analyzer.name if like else "english"), "fields": fields}
     first = int(old[-1].stem) + 1 if old else 0
     folder.mkdir(parents=True, exist_ok=True)
+    sources.match_rights(folder)
     with tempfile.TemporaryDirectory(prefix=".building-", dir=folder, ignore_cleanup_errors=True) as staging:
         groups = _groups(sources, len(client.nthreads()))
         tasks = [
@@ -124,8 +131,10 @@ def build_shards(
             on_progress(len(built), len(tasks))
         if not any(len(Index.open(made)) for made, _ in built):
             raise InputError("the sources hold no document that could be read")
+        for name in () if like else named:
+            if not any(Index.open(made).info().fields[name] for made, _ in built):
+                raise InputError(f"no document has text in the field {name!r:.60}")
         for number, (made, _) in enumerate(built, first):
-            shutil.copymode(folder, made)
             os.rename(made, folder / f"{number:06}.idx")
     for shard in old if overwrite else ():
         for name in filter(is_index_file, os.listdir(shard)):

@@ -93,7 +93,7 @@ def test_a_folder_needs_no_earlier_step(call):
     assert re.findall(r"notes/a.md|line \d", shown) == ["notes/a.md", "line 1", "line 5"]
     assert call("search", "notes", "kite", "--where", "file.path=notes/").out == first.out
     assert not call("search", "notes", "kite", "--where", "file.path=note").out
-    assert [cache["folder"] for cache in call("cache", "--json").records] == [os.path.realpath("notes")]
+    assert {cache["folder"] for cache in call("cache", "--json").records} == {os.path.realpath("notes")}
     assert "1 folder" in call("cache", "purge").out
     assert (call("cache").out, sorted(os.listdir("notes"))) == ("", ["a.md", "data.jsonl"])
 

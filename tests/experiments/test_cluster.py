@@ -137,3 +137,16 @@ def test_adding_overwriting_and_failing(client, tmp_path):
     assert os.listdir(tmp_path / "s") == before and build("b", overwrite=True) == 1
     with pytest.raises(AxiomSearchError, match="not a folder of shards"):
         build_shards(client, tmp_path, Sources(tmp_path / "a.jsonl"), overwrite=True)
+
+
+def test_shards_keep_their_fields_and_the_rights_of_their_sources(client, tmp_path):
+    source, folder = tmp_path / "a.jsonl", tmp_path / "s"
+    source.write_text('{"title": "kite", "note": "heron"}\n')
+    source.chmod(0o600)
+    with pytest.raises(AxiomSearchError, match="'titel'"):
+        build_shards(client, folder, Sources(source), fields=["titel"])
+    build_shards(client, folder, Sources(source), fields=["title"])
+    assert build_shards(client, folder, Sources(source)).shards.fields == ("title",)
+    with pytest.raises(AxiomSearchError, match="these shards search title"):
+        build_shards(client, folder, Sources(source), fields=["note"])
+    assert not any(path.stat().st_mode & 0o077 for path in [folder, *folder.rglob("*.axseg")])
