@@ -176,6 +176,10 @@ def _in_range(field: Field, given: dict[str, Any]) -> Outcome:
                 f"cannot read {str(value)!r:.60} as a {kind.noun}, which the field {field.name!r} holds; "
                 f"write it like {kind.example}, or {field.advice(AS_TEXT)}"
             )
+    if amount := next((value for value in given.values() if re.match(r"\W?\d", value)), None):
+        raise UsageError(  # as text, 10 kg would be less than 9 kg
+            f"cannot read {str(amount)!r:.60} as a number, date or time; to compare text, {field.advice(AS_TEXT)}"
+        )
     return Outcome(field.compare_text([given]))
 
 

@@ -153,6 +153,12 @@ def _read_date(text: str) -> Reading | None:
         one, other, year = int(match[1]), int(match[3]), _full_year(int(match[4]))
         if match[2] == "." and len(match[4]) == 2 and len(match[1] + match[3]) < 4:
             return None  # a version, such as 1.2.10
+        if (
+            match[2] == "-"
+            and len(match[1]) == len(match[4]) == 2
+            and _on_day(2000 + one, other, year % 100, None)
+        ):
+            return None  # the year of 24-01-15 may as well come first
         spans = _on_day(year, one, other, match["clock"]), _on_day(year, other, one, match["clock"])
         return Reading(*spans, DOTTED if match[2] == "." else SLASHED)
     elif match := _MONTH.fullmatch(text) or _MONTH_REVERSED.fullmatch(text):

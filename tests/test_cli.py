@@ -274,7 +274,7 @@ def test_compiling_is_announced_once(monkeypatch, capsys):
     [
         (["--help"], {"numpy", "axiomsearch.engine", "rich"}),
         (["search", "t4", "cat"], {"numba", "scipy", "nltk", "rich", "axiomsearch.axioms"}),
-        (["search", "t4", "cat"], {"pathspec", "filelock", "axiomsearch.ui.where", "axiomsearch.ui.syncing"}),
+        (["search", "t4", "cat"], {"dulwich", "filelock", "axiomsearch.ui.where", "axiomsearch.ui.syncing"}),
     ],
 )
 def test_start_up_imports_nothing_it_can_do_without(call, arguments, unwanted):

@@ -232,3 +232,80 @@ def test_open_files_do_not_grow_with_the_sources():
     before = len(os.listdir("/proc/self/fd"))
     index = update("n").target
     assert len(index) == 7200 and len(os.listdir("/proc/self/fd")) <= before + 2
+
+
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [("c.jsonl", '{"error": "busy"}'), ("c.json", "{}"), ("c.csv", "<html>\n<p>502\n</html>")],
+)
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_a_servers_error_replaces_nothing(name, answer, overwrite):
+    write({name: "id,text\n1,a\n2,b" if name.endswith("csv") else records(x="a", y="b")})
+    update(name)
+    write({name: answer})
+    with pytest.raises(AxiomSearchError, match=name):
+        sync("idx", Sources(name), overwrite=overwrite)
+    assert texts() == ["a", "b"]
+
+
+def test_an_emptied_export_in_a_folder_overwrites_nothing():
+    write({"n/c.jsonl": records(x="a"), "n/README.md": "about"})
+    update("n")
+    write({"n/c.jsonl": ""})
+    with pytest.raises(AxiomSearchError, match=r"c\.jsonl: it holds no document"):
+        sync("idx", Sources("n"), overwrite=True)
+    with pytest.raises(AxiomSearchError, match="it holds no document"):
+        sync("new", Sources("n/c.jsonl"))
+
+
+@pytest.mark.parametrize("words", [None, 5])
+def test_a_chunk_in_a_later_file_is_not_folded(words):
+    write({"n/1.jsonl": [{"doc_id": "m", "text": "sun"}]})
+    update("n", options=ReadOptions(passage_words=words))
+    write({"n/2.jsonl": [{"doc_id": "m", "text": "wind"}]})
+    with pytest.raises(AxiomSearchError, match="'doc_id'"):
+        update("n", options=ReadOptions(passage_words=words))
+    assert texts() == ["sun"]
+
+
+def test_passages_need_their_field():
+    write({"a.jsonl": [{"id": 1, "body": "kite one"}]})
+    sync("idx", Sources("a.jsonl"), fields=["body"])
+    with pytest.raises(AxiomSearchError, match="under 'text', but the index searches body"):
+        update("a.jsonl", options=ReadOptions(passage_words=1))
+
+
+def test_a_deletion_outlasts_the_absence_of_its_record():
+    write({"n/a.jsonl": records(x="x", y="y"), "n/keep.txt": "keep"})
+    update("n")
+    delete("x")
+    for absence in lambda: write({"n/a.jsonl": records(y="y")}), lambda: os.remove("n/a.jsonl"):
+        absence()
+        update("n")
+        write({"n/a.jsonl": records(x="x", y="y")})
+        assert texts(update("n").target) == ["keep", "y"]
+
+
+def test_a_version_that_was_replaced_from_elsewhere_does_not_return():
+    write({"a.jsonl": records(x="old", y="y")})
+    update("a.jsonl").target.add(records(x="new"))
+    write({"a.jsonl": records(x="old", y="Y")})
+    assert texts(update("a.jsonl").target) == ["Y", "new"]
+    delete("x")
+    write({"a.jsonl": records(x="old", y="y")})
+    assert texts(update("a.jsonl").target) == ["y"]
+
+
+def test_files_that_leave_a_source_are_not_doubled():
+    write({"p/sub/a.txt": "a", "p/b.txt": "b", "q/c.txt": "c", "q/d.txt": "dd"})
+    update("p", "q")
+    os.rename("p/sub", "out")
+    shutil.copytree("q", "copy", copy_function=shutil.copyfile)
+    shutil.rmtree("q")
+    assert texts(update("out", "copy").target) == ["a", "b", "c", "dd"]
+
+
+def test_a_link_to_a_hidden_file_is_named():
+    write({"n/.h/a.txt": "a", "n/b.txt": "b"})
+    os.symlink(".h/a.txt", "n/a.txt")
+    assert [Path(entry.path).name for entry in update("n").skipped] == ["a.txt"]

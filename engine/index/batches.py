@@ -142,6 +142,11 @@ def _batch(chunk: _Chunk, schema: Schema, id_field: str | None, seen: set[str]) 
         by_key = values_by_key(documents)
     identities = identify(documents, list(by_key), id_field, schema, chunk.fault)
     stored = stored_form(documents, packed, by_key, identities.ids, chunk.origins())
+    if schema.is_fixed and "text" not in schema.fields and (cut := [p for p in stored.passages if p.total]):
+        searched = ", ".join(schema.fields)
+        raise chunk.fault(
+            cut[0].row, f"a passage's words are under 'text', but the index searches {searched}"
+        )
     if schema.is_fixed:
         rows = range(len(documents))
         by_key = {name: Values(rows, [field_value(d, name) for d in documents]) for name in schema.fields}

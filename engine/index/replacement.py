@@ -1,7 +1,5 @@
 """Which documents an id names, and which a newer document takes the place of."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ..arrays import I64, joined
@@ -16,12 +14,6 @@ def named_docs(segment: Segment, ids: Spans) -> I64:
     """The documents with these ids and all their passages, deleted ones too."""
     docs = segment.find("id", ids)
     return np.union1d(docs[docs >= 0], _passages_beyond(segment, ids, np.full(len(docs), -1)))
-
-
-def holds(parts: Sequence[Part], id: str) -> bool:
-    """Whether a live document has this id, or is a passage of a document with it."""
-    spans = Spans.of([] if "\0" in id else [id])
-    return any(part.live[named_docs(part.segment, spans)].any() for part in parts)
 
 
 def outdated_passages(old: Segment, new: Part, is_one_input: bool) -> I64:

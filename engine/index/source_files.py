@@ -90,8 +90,7 @@ class SourceFiles:
             for root, (digest, faults) in dict(self._saved.overviews).items()
         }
         self.roots = set(self.overviews)
-        self._met: set[bytes] = set()
-        self._twins: Counter[str] = Counter()
+        self._twins: Counter[tuple[int, bytes]] = Counter()
 
     @cached_property
     def _before(self) -> tuple[dict[str, Entry], dict[str, FolderIdentity], dict[bytes, Tombstone]]:
@@ -113,7 +112,7 @@ class SourceFiles:
 
     @cached_property
     def tombstones(self) -> dict[bytes, Tombstone]:
-        """Of the records that were deleted by id, under a hash of the id."""
+        """Of the records that were deleted by id, or replaced from elsewhere, under a hash of the id."""
         return self._before[2].copy()
 
     def new_origin(self) -> int:
@@ -168,7 +167,7 @@ class SourceFiles:
 
         def bury(id: str | None, documents: list[Document], origin: int, is_cut: bool = False) -> None:
             digest = content_digest(self._salt, id, documents, is_cut)
-            keys = (self._key(f"\0{origin} {digest.hex()} {twin}") for twin in count())
+            keys = (self._key(f"\0{digest.hex()} {twin}") for twin in count())
             key = self._key(id) if id else next(key for key in keys if key not in self.tombstones)
             others = tuple(other for other in rivals.get(origin, ()) if other != origin)
             self.tombstones[key] = Tombstone(origin, digest, others)
@@ -186,6 +185,9 @@ class SourceFiles:
                 for passage in passages:
                     bury(own_id(passage), [passage], origin)
 
+    def begin_reading(self) -> None:
+        self._twins.clear()
+
     def undeleted_rows(self, documents: Sequence[Document], origin: int) -> list[int]:
         """Those of a file's documents that were not deleted, or have changed since."""
         kept = []
@@ -198,29 +200,30 @@ class SourceFiles:
 
     def _is_deleted(self, id: str | None, documents: list[Document], origin: int, is_cut: bool) -> bool:
         if id is None:  # a record without an id is known by its content, and by how many like it came before
-            id_less = f"\0{origin} {content_digest(self._salt, id, documents, is_cut).hex()}"
-            key = self._key(f"{id_less} {self._twins[id_less]}")
-            self._twins[id_less] += key in self.tombstones
+            digest = content_digest(self._salt, id, documents, is_cut)
+            key = self._key(f"\0{digest.hex()} {self._twins[origin, digest]}")
+            if key in self.tombstones:
+                self._twins[origin, digest] += 1
         else:
             key = self._key(id)
         tombstone = self.tombstones.get(key)
         if tombstone is None or origin in tombstone.rivals:
             return tombstone is not None
-        if tombstone.digest != content_digest(self._salt, id, documents, is_cut):
+        digest = content_digest(self._salt, id, documents, is_cut)
+        if digest == tombstone.digest or (origin == tombstone.origin and not tombstone.digest):
+            self.tombstones[key] = tombstone._replace(origin=origin, digest=digest)
+            return True
+        if origin == tombstone.origin:
             del self.tombstones[key]
-            return False
-        self.tombstones[key] = tombstone._replace(origin=origin)
-        self._met.add(key)
-        return True
+        return False
+
+    def remember_missing(self, id: str, origin: int) -> None:
+        """A record that was deleted, and whose content is not known. It is taken to be the next one met."""
+        self.tombstones[self._key(id)] = Tombstone(origin, b"", ())
 
     def forget_deleted(self, origins: set[int]) -> None:
-        """These files were read whole, or are gone: drop the tombstones of records that they lack."""
-        live = {entry.origin for entry in self.files.values()}
-        for key, tombstone in list(self.tombstones.items()):
-            if tombstone.origin in origins and key not in self._met and live.isdisjoint(tombstone.rivals):
-                del self.tombstones[key]
-        self._met.clear()
-        self._twins.clear()
+        for key in [key for key, tombstone in self.tombstones.items() if tombstone.origin in origins]:
+            del self.tombstones[key]
 
     def _to_save(self) -> tuple[dict[str, Entry], dict[str, FolderIdentity], dict[bytes, Tombstone]]:
         """The path of a file that is one document is its id, and must go with it."""

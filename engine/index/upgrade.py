@@ -41,6 +41,12 @@ def number_files(commit: Commit, sources: SourceFiles) -> Origins:
     sources.join(rivals)
     names, spans = list(owners), Spans.of(owners)
     is_gone = commit.snapshot.numbers(names) < 0
+    unread = {entry.origin for entry in sources.files.values() if entry.stamp is None}
+    for row in np.flatnonzero(is_gone).tolist():
+        if owners[names[row]] in unread:  # it was given up by another file, and is to come back
+            is_gone[row] = False
+        else:
+            sources.remember_missing(names[row], owners[names[row]])
     by_segment = {}
     for segment in (part.segment for part in commit.parts):
         docs = segment.find("id", spans)

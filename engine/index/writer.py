@@ -25,7 +25,7 @@ from .container import ContainerWriter
 from .ids import folding_cause
 from .merge import merge
 from .merge_policy import compaction_groups, due_merges
-from .origins import Locatable, Located
+from .origins import NO_ORIGIN, Locatable, Located
 from .part import Part
 from .reanalysis import stored_batches
 from .replacement import named_docs, outdated_passages
@@ -113,11 +113,14 @@ class Writer:
         winners = np.flatnonzero(earlier >= 0)
         rivals = _rivals(segment, earlier[winners], segment, winners)
         new = Part(segment).without(earlier[winners])
+        superseded = []
         for place, old in enumerate(self._parts):
             docs = old.segment.find("id", segment.strings("id"))
             winners = np.flatnonzero(docs >= 0)
             rivals |= _rivals(old.segment, docs[winners], segment, winners)
+            superseded.append(_live(old, docs[winners[segment.origins(winners) == NO_ORIGIN]]))
             self._parts[place] = old.without(docs[winners])
+        self._bury([], superseded)  # or the next reading of their files would bring them back
         self._parts.append(new)
         added = self._size() - before
         for place, old in enumerate(self._parts):
@@ -130,13 +133,22 @@ class Writer:
         names = id_texts(ids)
         spans = Spans.of(names)
         found = [_live(part, named_docs(part.segment, spans)) for part in self._parts]
-        if SOURCE_FILES in self._attachments:
-            self.sources.remember_deleted(set(names), self._synced(found))
+        self._bury(names, found)
         self._remove(found)
+
+    def holds(self, id: str) -> bool:
+        """Whether a document has this id, or is a passage of one with it."""
+        spans = Spans.of([] if "\0" in id else [id])
+        return any(len(_live(part, named_docs(part.segment, spans))) for part in self._parts)
+
+    def _bury(self, ids: list[str], found: list[I64]) -> None:
+        synced = self._synced(found)
+        if first := next(synced, None):
+            self.sources.remember_deleted(set(ids), chain([first], synced))
 
     def _synced(self, found: list[I64]) -> Iterator[tuple[str, dict[str, Any], int]]:
         for part, all_docs in zip(self._parts, found, strict=True):
-            docs = all_docs[part.segment.origins(all_docs) > 0]
+            docs = all_docs[part.segment.origins(all_docs) != NO_ORIGIN]
             columns = part.segment.spelled("id", docs), part.segment.store.read(docs)
             yield from zip(*columns, part.segment.origins(docs).tolist(), strict=True)
 

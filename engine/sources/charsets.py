@@ -13,6 +13,7 @@ _LEAST_CONFIDENCE = 0.05
 _NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 _NO_TEXT = re.compile("[\x80-\x9f]")
 _NOT_WESTERN = re.compile(rb"[\xc0-\xff]{4}")  # four accented letters in a row
+_RARE_IN_WESTERN = re.compile("[ÐÝÞðýþ¤]")  # where Turkish has its letters, and Latin-9 the euro
 _LONE_SIGN = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80-\xbf](?![A-Za-z\x80-\xff])")
 
 SAMPLE_BYTES = 200_000
@@ -45,7 +46,8 @@ def detect(sample: bytes) -> str | None:
             text = sample.decode(name, "replace")
             if name.startswith("utf") or not _NO_TEXT.search(text):
                 readings.setdefault(text, (name, confidence))
-    western = readings.get(sample.decode("cp1252", "replace"))
+    as_western = sample.decode("cp1252", "replace")
+    western = None if _RARE_IN_WESTERN.search(as_western) else readings.get(as_western)
     (name, best), (_, second), *_ = *readings.values(), ("", 0.0), ("", 0.0)
     if western and b"\0" not in sample and (western[1] >= 0.9 * best or _has_lone_signs(sample)):
         return None if _NOT_WESTERN.search(sample) else "cp1252"  # by far the likeliest in a close race

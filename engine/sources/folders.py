@@ -62,6 +62,7 @@ class Listing:
         self.folders: dict[str, FolderIdentity] = {}
         self.empty_folders: set[str] = set()
         self._modes: set[tuple[int, int, int]] = set()  # each with its group, and the rights that it takes
+        self._inner_links: dict[str, str] = {}
         self.link_targets: set[str] = set()
         try:
             self._list()
@@ -111,6 +112,9 @@ class Listing:
                 waiting += self._enter(folder, rules)
             except OSError as error:
                 self._cannot_reach(folder, error)
+        for link, target in self._inner_links.items():
+            if target not in self.files and target not in self.folders:
+                self.passed_over[link] = "a link to what is hidden, ignored or gone"
 
     def _cannot_reach(self, path: str, error: OSError) -> None:
         self.passed_over[path] = error.strerror or str(error)
@@ -155,7 +159,7 @@ class Listing:
         if target == path:
             self.passed_over[path] = "not a regular file"
         elif is_within(target, self.root) or target in self.link_targets:
-            pass  # it is found under its own name
+            self._inner_links[path] = target  # it is found under its own name
         elif not self._include.links:
             self.passed_over[path] = "a link out of the folder"
         elif os.path.isdir(target):

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -121,10 +122,29 @@ def read_file(path: str | os.PathLike[str], options: ReadOptions = DEFAULTS) -> 
             f"unsupported type; these can be read: {KNOWN_TYPES}" if os.path.exists(path) else "No such file"
         )
         raise InputError(f"{path}: {cause}")
+    refuse_unused(options, [format])
     batches = format.read(path, options)
     if options.passage_words or (format.has_records and (options.id_field or options.on_bad_record)):
         return (_refined(batch, path, format, options) for batch in batches)
     return batches
+
+
+def options_for(format: Format, options: ReadOptions) -> ReadOptions:
+    """Those of a folder's options that bear on one of its files."""
+    return replace(
+        options,
+        id_field=options.id_field if format.has_records else None,
+        encoding=None if format.name in ("pdf", "docx") else options.encoding,
+    )
+
+
+def refuse_unused(options: ReadOptions, formats: Collection[Format]) -> None:
+    """An option must bear on at least one of the formats that are read together."""
+    for name in "id_field", "encoding":
+        is_used = any(getattr(options_for(format, options), name) for format in formats)
+        if formats and getattr(options, name) and not is_used:
+            kinds = " or ".join(sorted(format.name for format in formats))
+            raise UsageError(f"the {name.replace('_', ' ')} does not apply to {kinds} files; leave it out")
 
 
 def _refined(batch: Batch, path: Path, format: Format, options: ReadOptions) -> Batch:

@@ -26,6 +26,8 @@ class Layout(NamedTuple):
 
 def find_layout(sample: list[Line], delimiters: str, path: Path) -> Layout | None:
     """None for a table without cells. Of delimiters that fit equally well, the first is taken."""
+    if sample and re.match(r"(?i)\s*<(?:!doctype|html|\?xml)\b", sample[0][1]):
+        raise InputError(f"{place(path, sample[0][0])}: this is a web page or XML, not a table")
     if sample and (hint := re.fullmatch(r'"?sep=(.)"?', sample[0][1].strip(" "))):  # Excel's
         sample, delimiters = sample[1:], hint[1]
     tables = {mark: _rows(sample, mark) for mark in delimiters}

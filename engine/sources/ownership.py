@@ -76,6 +76,19 @@ def follow_moves(state: SourceFiles, sources: Sources) -> None:
                 if is_within(path, old):
                     _move(state, sources, path, new + path[len(old) :])
             state.roots = {root for root in state.roots if not is_within(root, old)}
+    _follow_files(state, sources)
+
+
+def _follow_files(state: SourceFiles, sources: Sources) -> None:
+    """A new file with the name, size and time of one that is gone is that file."""
+    new_files = (file for path, file in sources.files.items() if path not in state.files)
+    twins = {(os.path.basename(file.path), *file.stamp[:2]): file for file in new_files if file.stamp}
+    for old, entry in list(state.files.items()) if twins else ():
+        key = (os.path.basename(old), *(entry.stamp or ())[:2])
+        if key in twins and old not in sources.files and _is_gone(old):
+            file = twins.pop(key)
+            state.files[old] = entry._replace(roots=(file.listing.root,))
+            state.move(old, file.path)
 
 
 def _move(state: SourceFiles, sources: Sources, old: str, new: str) -> None:
@@ -87,7 +100,7 @@ def _move(state: SourceFiles, sources: Sources, old: str, new: str) -> None:
 
 
 def _new_place(old: str, state: SourceFiles, sources: Sources) -> str | None:
-    """Where the same folder is now, or else half of its files, with their names, sizes and times."""
+    """Where the same folder is now, or half of its files with their times, or all with their sizes."""
     files = {path[len(old) :]: entry for path, entry in state.files.items() if is_within(path, old)}
     new_files = {path: file.stamp for path, file in sources.files.items() if path not in state.files}
     before = state.folders.get(old)
@@ -106,4 +119,10 @@ def _new_place(old: str, state: SourceFiles, sources: Sources) -> str | None:
         for path in by_stamp.get((os.path.basename(inner), *entry.stamp[:2]), [])[:_MOST_TWINS]
         if path.endswith(inner)
     )
-    return next((place for place, twins in places.most_common(1) if 2 * twins >= len(files)), None)
+    if places and 2 * max(places.values()) >= len(files):
+        return places.most_common(1)[0][0]
+    sizes = {inner: entry.stamp[0] for inner, entry in files.items() if entry.stamp}
+    for listing in sources.listings if len(sizes) > 1 else ():  # a copy has new times
+        if all((new_files.get(listing.root + inner) or [-1])[0] == size for inner, size in sizes.items()):
+            return listing.root
+    return None

@@ -8,13 +8,14 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from ..documents import Document
+from ..documents import ID_KEYS, PASSAGE_COUNT, Document, id_keys, is_guess
 from ..errors import InputError, UsageError
 from ..index.origins import NO_ORIGIN, Locatable, Located
 from ..index.source_files import Stamp
 from .folders import Include, Listing
-from .formats import KNOWN_TYPES, Format, ReadOptions, format_of, read_file
+from .formats import KNOWN_TYPES, Format, ReadOptions, format_of, options_for, read_file, refuse_unused
 from .privacy import match_sources
+from .records import TEXT_KEYS
 from .streams import Batch, place
 
 UNSUPPORTED = "unsupported type"
@@ -50,9 +51,19 @@ class Outcome:
     file: File
     documents: int = 0
     has_text: bool = False
+    keys: tuple[str, ...] = ()  # of the first record
     error: InputError | None = None  # why it was left out
     bad_records: int = 0
     first_bad_record: InputError | None = None
+
+    @property
+    def guesses_ids(self) -> bool:
+        return any(map(is_guess, id_keys(self.keys)[:1]))
+
+    @property
+    def may_be_an_error(self) -> bool:
+        """One object with no id and none of the usual texts, as a server answers when it fails."""
+        return self.documents == 1 and not {*ID_KEYS, *TEXT_KEYS, "title"} & set(map(str.lower, self.keys))
 
 
 class Sources(Iterable[Document], Locatable):
@@ -81,6 +92,9 @@ class Sources(Iterable[Document], Locatable):
         for listing in self.listings:
             if not listing.is_folder:  # a folder may have lost its last file, which a sync must see
                 self.check_has_files(listing)
+        is_fixed = not any(listing.is_folder for listing in self.listings)  # a folder may gain any file
+        if is_fixed and (self.options.id_field or self.options.encoding):
+            refuse_unused(self.options, set(filter(None, map(self.format, self.files.values()))))
         self.outcomes: list[Outcome] = []  # of the latest stream
 
     def check_has_files(self, listing: Listing) -> None:
@@ -141,6 +155,8 @@ class Sources(Iterable[Document], Locatable):
         for file in files:
             self.outcomes.append(outcome := Outcome(file))
             for documents, lines, position in self._attempt(outcome):
+                if documents and not outcome.documents:
+                    outcome.keys = _record_keys(documents[0])
                 outcome.documents += len(documents)
                 outcome.has_text = outcome.has_text or any(map(_has_text, documents))
                 if on_progress:
@@ -162,7 +178,7 @@ class Sources(Iterable[Document], Locatable):
             outcome.error = error
 
     def _read(self, file: File, format: Format, options: ReadOptions) -> Iterator[Batch]:
-        return read_file(file.shown, options)
+        return read_file(file.shown, options_for(format, options))
 
     def _is_fatal(self, outcome: Outcome, format: Format, error: InputError) -> bool:
         could_not_open = is_passing(error) and not outcome.documents
@@ -193,6 +209,13 @@ def is_passing(error: InputError) -> bool:
 
 def _place_of(file: File, lines: Sequence[int], row: int) -> str:
     return place(file.shown, lines[row] if lines else None)
+
+
+def _record_keys(document: Document) -> tuple[str, ...]:
+    """Of a passage: those that its parent kept, among which is a guessed key."""
+    parent = document.get("parent") if PASSAGE_COUNT in document else None
+    keys = ["text", *(key for key in parent if key != "id")] if isinstance(parent, dict) else document
+    return tuple(map(str, keys))
 
 
 def _has_text(document: Document) -> bool:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..api import Index, Location
-from ..errors import InputError, NoTextError, UsageError
+from ..errors import InputError, NoTextError, StorageError, UsageError
 from ..index.origins import NO_ORIGIN, Located
 from ..index.schema import Changes, Schema
 from ..index.source_files import SOURCE_FILES, Entry, Overview, SourceFiles, is_veiled, stamps_digest
@@ -28,6 +28,7 @@ COMMIT_SECONDS = 10.0  # of reading, which is the most that an interruption lose
 _FINE_TICK, _COARSE_TICK = 25_000_000, 2_025_000_000
 
 _HOW_TO_FORGET = "to remove its documents, use delete --source"
+_NO_DOCUMENT = "it holds only one object, with neither an id nor a text, as an error message does"
 _UNMOUNTED = f"its drive seems not to be mounted; {_HOW_TO_FORGET}"
 
 Progress = Callable[[int, int], None]  # the bytes read, and the bytes to read
@@ -93,26 +94,40 @@ def _create(
     overwrite: bool,
 ) -> Index:
     run.is_atomic = is_index(path)  # the old index stands until the new one is whole
+    before: dict[str, Entry] = {}
+    with suppress(StorageError):  # it may be damaged, or not there
+        before = source_files(Index.open(path)).files
     with Index.creating(path, analyzer, fields, overwrite) as (index, change):
         change.match_rights(sources)
         run.step(change)
         if not sources.is_mirrored:
             if len(sources.outcomes) == len(sources.files):
                 sources.check_something_was_read()
-            if run.is_atomic:
-                _check_can_replace(sources)
+                _check_has_documents(sources, before, is_replacing=run.is_atomic)
             change.check_named_fields()
     return index
 
 
-def _check_can_replace(sources: Sources) -> None:
+def _check_has_documents(sources: Sources, before: dict[str, Entry], is_replacing: bool) -> None:
     """A failed download or an empty pipe is not a new collection."""
-    empty = [outcome for outcome in sources.outcomes if not outcome.has_text]
+
+    def is_empty(outcome: Outcome) -> bool:
+        return (not outcome.has_text or outcome.may_be_an_error) if is_replacing else not outcome.documents
+
+    def should_hold_records(outcome: Outcome) -> bool:
+        file = outcome.file
+        format = sources.format(file)
+        had_documents = file.path in before and before[file.path].documents
+        return not file.stamp or bool(format and format.has_records and (file.is_named or had_documents))
+
+    empty = list(filter(is_empty, sources.outcomes))
     if len(empty) < len(sources.outcomes):
-        empty = [o for o in empty if o.file.is_named and not (o.documents and o.file.stamp)]
+        empty = list(filter(should_hold_records, empty)) if is_replacing else []
     if empty:
-        cause = empty[0].first_bad_record or f"{place(empty[0].file.shown)}: it holds no document"
-        raise InputError(f"{cause}; the index is left as it was")
+        first = empty[0]
+        cause = _NO_DOCUMENT if first.may_be_an_error else "it holds no document"
+        fault = first.first_bad_record or first.error or f"{place(first.file.shown)}: {cause}"
+        raise InputError(f"{fault}{'; the index is left as it was' * is_replacing}")
 
 
 def source_files(index: Index) -> SourceFiles:
@@ -143,6 +158,7 @@ def forget(index: Index, paths: Iterable[Location] | Location) -> Changes:
                 raise UsageError(f"no file of the index came from {path}")
             leaving |= own
             state.roots = {other for other in state.roots if not is_within(other, root)}
+        state.forget_deleted({state.files[path].origin for path in leaving})
         _drop_old_versions(change, change.segments, [], leaving)
     return change.changes
 
@@ -156,7 +172,6 @@ def _drop_old_versions(change: "Writer", segments: int, read: Iterable[str], gon
     fresh = set(read)
     entries = [*(state.files[path] for path in fresh), *(state.files.pop(path) for path in gone)]
     gave_up = change.delete_origins((entry.origin for entry in entries), segments)
-    state.forget_deleted({entry.origin for entry in entries})
     if groups := {entry.group for entry in entries if entry.group and entry.origin in gave_up}:
         for path, entry in state.files.items():
             if entry.group in groups and path not in fresh:
@@ -280,6 +295,11 @@ class _Run:
         # A loser that is not among these files, as one that was removed, may have covered a later one's.
         winners = (b for a, b in rivals if a and b in places and places.get(a, len(places)) > places[b])
         upset = {grouped[places[winner]][1].group for winner in winners}
+        # Read together, files that share a guessed id are refused, as they would be in a fresh index.
+        guessing = {
+            known[o.file.path].origin for o in self._sources.outcomes if o.file.stamp and o.guesses_ids
+        }
+        upset |= {grouped[places[a]][1].group for a, b in rivals if a != b and a in places and b in guessing}
         upset |= {entry.group for _, entry in grouped if entry.stamp is None and not entry.fault}
         if again := [f for f, e in grouped if e.group in upset and (e.bad_records or not e.fault)]:
             self._read(change, again, [])
@@ -302,6 +322,7 @@ class _Run:
         """Index these files in place of their old versions."""
         sources, state, segments = self._sources, change.sources, change.segments
         origins: dict[str, int] = {}
+        state.begin_reading()
         rivals = change.add_located(self._documents(state, files, origins))
         self._bytes_done += sum(outcome.file.size for outcome in sources.outcomes)
         replaced = []
@@ -341,12 +362,15 @@ class _Run:
             return file.reason(error)
         if error and not os.access(file.path, os.R_OK):  # some types are told by their content
             return "it cannot be read"
-        if outcome.documents or self._sources.is_mirrored or (error and old.options != self._options):
+        has_records = outcome.documents and not (outcome.may_be_an_error and old.documents > 1)
+        if has_records or self._sources.is_mirrored or (error and old.options != self._options):
             return None
         first = outcome.first_bad_record
         cause = (
             f"none of its records can be read ({file.reason(first)})" if first else "it holds no record now"
         )
+        if outcome.documents:  # its one object is in this commit already
+            raise InputError(f"{file.shown}: {_NO_DOCUMENT}; {_HOW_TO_FORGET}")
         if file.is_named:
             raise InputError(f"{file.shown}: {cause}; {_HOW_TO_FORGET}")
         return f"{cause}; {_HOW_TO_FORGET}"

@@ -104,3 +104,12 @@ def test_an_empty_result_says_why(query, arguments, reason, suggestion):
     index.delete("secret")
     found = index.why_no_hits(query, **arguments)
     assert reason in found.reason and found.suggestion == suggestion
+
+
+@pytest.mark.parametrize(
+    ("values", "bound"), [(["9 kg", "10 kg"], "9 kg"), (["24-01-15", "23-12-31"], "2024-01-01")]
+)
+def test_amounts_with_units_and_unclear_years_are_not_guessed(values, bound):
+    index = Index.create(None, [{"text": "x", "v": value} for value in values])
+    with pytest.raises(AxiomSearchError, match="as-text|cannot read"):
+        index.count(where={"v": {"gte": bound}})

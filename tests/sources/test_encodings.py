@@ -110,3 +110,13 @@ def test_utf8_needs_no_detector(tmp_path):
         "assert len(list(Sources(*sys.argv[1:]))) == 6 and 'chardet' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code, *paths], check=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("Ayşe İstanbul Çağrı Muğla", "cp1254"), ("It is 5 € each.", "iso8859-15")]
+)
+def test_a_close_relative_of_the_western_code_page_is_right_or_refused(tmp_path, text, encoding):
+    try:
+        assert documents(write(tmp_path / "a.txt", text.encode(encoding)))[0]["text"] == text
+    except AxiomSearchError as error:
+        assert "--encoding" in str(error)

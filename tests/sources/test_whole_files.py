@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from reading import documents, write
 
 from axiomsearch.engine import AxiomSearchError
-from axiomsearch.engine.sources import whole, word
+from axiomsearch.engine.sources import ReadOptions, Sources, read_file, whole, word
 
 
 def pdf(*pages, trailer=""):
@@ -204,3 +204,13 @@ def test_the_size_of_a_text_is_limited(tmp_path, monkeypatch):
     assert documents(write(tmp_path / "a.txt.gz", "x" * 1000))
     with pytest.raises(AxiomSearchError, match="larger than the limit"):
         documents(write(tmp_path / "a.txt.gz", "x" * 1001))
+
+
+@pytest.mark.parametrize("options", [{"id_field": "sku"}, {"encoding": "cp1251"}])
+def test_an_option_must_bear_on_some_file(tmp_path, options):
+    path = write(tmp_path / "a.pdf", pdf("words"))
+    for read in read_file, Sources:
+        with pytest.raises(AxiomSearchError, match="does not apply to pdf"):
+            read(path, options=ReadOptions(**options))
+    table = write(tmp_path / "b.csv", "sku,text\n1,a")
+    assert len(list(Sources(path, table, options=ReadOptions(**options)))) == 2
