@@ -178,7 +178,7 @@ def _in_range(field: Field, given: dict[str, Any]) -> Outcome:
             )
     if amount := next((value for value in given.values() if re.match(r"\W?\d", value)), None):
         raise UsageError(  # as text, 10 kg would be less than 9 kg
-            f"cannot read {str(amount)!r:.60} as a number, date or time; to compare text, {field.advice(AS_TEXT)}"
+            f"cannot read {str(amount)!r:.60} as a number or date; to compare text, {field.advice(AS_TEXT)}"
         )
     return Outcome(field.compare_text([given]))
 

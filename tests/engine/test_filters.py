@@ -111,5 +111,5 @@ def test_an_empty_result_says_why(query, arguments, reason, suggestion):
 )
 def test_amounts_with_units_and_unclear_years_are_not_guessed(values, bound):
     index = Index.create(None, [{"text": "x", "v": value} for value in values])
-    with pytest.raises(AxiomSearchError, match="as-text|cannot read"):
+    with pytest.raises(AxiomSearchError, match=r"as-text|cannot read"):
         index.count(where={"v": {"gte": bound}})
