@@ -1,26 +1,26 @@
 """Hits to preferences and a new order."""
 
 from .arguments import ArgUC, QTArg, QTPArg, aSL, aSLDoc
-from .aspects import AND, DIV, LEN_AND, LEN_DIV, LEN_M_AND, M_AND
 from .base import Axiom, Rule, ValueRule, preference_matrices
 from .catalog import AXIOMS, CLASSIC, GRADED, NEURAL
-from .cluster import CLUSTER, COSINE, FEEDBACK, LATENT, NEIGHBOUR
+from .classic.aspects import AND, DIV, LEN_AND, LEN_DIV, LEN_M_AND, M_AND
+from .classic.frequency import LEN_M_TDC, M_TDC, TFC1, TFC3
+from .classic.length import LB1, LNC1, TF_LNC
+from .classic.proximity import PROX1, PROX2, PROX3, PROX4, PROX5
+from .classic.regularization import ANTI_REG, ASPECT_REG, REG
+from .classic.semantic import STMC1, STMC2
+from .classic.utility import ORACLE, ORIG
 from .combinators import Sign, Vote
 from .expressions import parse_axioms
-from .features import MAX_DEPTH, Features
-from .frequency import LEN_M_TDC, M_TDC, TFC1, TFC3
-from .graded import Estimator, GradedRule, Wins
+from .features.features import MAX_DEPTH, Features
+from .graded.cluster import CLUSTER, COSINE, FEEDBACK, LATENT, NEIGHBOUR
+from .graded.lexical import ANCHOR, EARLY, ELITE, EXACT_TITLE, NEAR, PASSAGE, PHRASE, SCOPE, TITLE
+from .graded.neural import CROSS_ENCODER, EMBEDDING
+from .grades import Estimator, GradedRule, Wins
 from .kwiksort import PIVOTS, kwiksort
-from .length import LB1, LNC1, TF_LNC
-from .lexical import ANCHOR, EARLY, ELITE, EXACT_TITLE, NEAR, PASSAGE, PHRASE, SCOPE, TITLE
-from .neural import CROSS_ENCODER, EMBEDDING
 from .preconditions import LEN, SCORE, Precondition
-from .proximity import PROX1, PROX2, PROX3, PROX4, PROX5
-from .regularization import ANTI_REG, ASPECT_REG, REG
 from .reranking import DEFAULT_AXIOMS, DEFAULT_DEPTH, explain_rerank, feature_matrix, rerank
-from .semantic import STMC1, STMC2
 from .similarity import TermSimilarity, WordNet, WordVectors
-from .utility import ORACLE, ORIG
 from .weights import read_axioms, write_axioms
 
 __all__ = [

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from axiomsearch.engine.errors import UsageError
-from axiomsearch.engine.hits import Hits
+from axiomsearch.engine.results.hits import Hits
 
-from .features import Features
+from .features.features import Features
 from .pairs import Matrix, Values, larger
 from .parameters import Described
 from .preconditions import Precondition, require_precondition
 
 if TYPE_CHECKING:
-    from .graded import GradedRule
+    from .grades import GradedRule
 
 
 class Axiom(Described, ABC):

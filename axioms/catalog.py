@@ -1,18 +1,18 @@
 """The built-in axioms by name."""
 
 from .arguments import ArgUC, QTArg, QTPArg, aSL
-from .aspects import AND, DIV, LEN_AND, LEN_DIV, LEN_M_AND, M_AND
 from .base import Rule
-from .cluster import CLUSTER, COSINE, FEEDBACK, LATENT, NEIGHBOUR
-from .frequency import LEN_M_TDC, M_TDC, TFC1, TFC3
-from .graded import GradedRule
-from .length import LB1, LNC1, TF_LNC
-from .lexical import ANCHOR, EARLY, ELITE, EXACT_TITLE, NEAR, PASSAGE, PHRASE, SCOPE, TITLE
-from .neural import CROSS_ENCODER, EMBEDDING
-from .proximity import PROX1, PROX2, PROX3, PROX4, PROX5
-from .regularization import ANTI_REG, ASPECT_REG, REG
-from .semantic import STMC1, STMC2
-from .utility import ORIG
+from .classic.aspects import AND, DIV, LEN_AND, LEN_DIV, LEN_M_AND, M_AND
+from .classic.frequency import LEN_M_TDC, M_TDC, TFC1, TFC3
+from .classic.length import LB1, LNC1, TF_LNC
+from .classic.proximity import PROX1, PROX2, PROX3, PROX4, PROX5
+from .classic.regularization import ANTI_REG, ASPECT_REG, REG
+from .classic.semantic import STMC1, STMC2
+from .classic.utility import ORIG
+from .graded.cluster import CLUSTER, COSINE, FEEDBACK, LATENT, NEIGHBOUR
+from .graded.lexical import ANCHOR, EARLY, ELITE, EXACT_TITLE, NEAR, PASSAGE, PHRASE, SCOPE, TITLE
+from .graded.neural import CROSS_ENCODER, EMBEDDING
+from .grades import GradedRule
 
 _FAMILIES: tuple[tuple[type[Rule], ...], ...] = (
     (TFC1, TFC3, M_TDC, LEN_M_TDC),

@@ -9,12 +9,12 @@ import numpy as np
 from axiomsearch.engine.errors import UsageError
 
 from .base import Axiom, require_axiom
-from .features import Features
+from .features.features import Features
 from .pairs import Matrix, Values, signs
 from .preconditions import Precondition, require_precondition
 
 if TYPE_CHECKING:
-    from .graded import GradedRule
+    from .grades import GradedRule
 
 MAX_WEIGHT = 1e9
 _ROUNDING = 1e-12
@@ -150,7 +150,8 @@ class _Group(Axiom):
 class Sum(_Group):
     """The sum of the members' preferences."""
 
-    symbol, binding = "+", _SUM
+    symbol = "+"
+    binding = _SUM
 
     def matrix(self, features: Features) -> Matrix:
         total, magnitude = np.zeros((2, features.size, features.size))
@@ -173,7 +174,8 @@ class Sum(_Group):
 class Product(_Group):
     """The product of the members' preferences."""
 
-    symbol, binding = "*", _PRODUCT
+    symbol = "*"
+    binding = _PRODUCT
 
     def matrix(self, features: Features) -> Matrix:
         product = np.ones((features.size, features.size))
@@ -185,7 +187,8 @@ class Product(_Group):
 class Conjunction(_Group):
     """The direction on which all members agree."""
 
-    symbol, binding = "&", _CONJUNCTION
+    symbol = "&"
+    binding = _CONJUNCTION
 
     def matrix(self, features: Features) -> Matrix:
         matrices = map(signs, self._matrices(features))
@@ -198,7 +201,8 @@ class Conjunction(_Group):
 class Cascade(_Group):
     """The preference of the first member that has one."""
 
-    symbol, binding = "|", _CASCADE
+    symbol = "|"
+    binding = _CASCADE
 
     def matrix(self, features: Features) -> Matrix:
         decided = self.members[0].matrix(features)

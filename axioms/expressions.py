@@ -14,7 +14,7 @@ from axiomsearch.engine.errors import UsageError
 from .base import Axiom, require_axiom
 from .catalog import ALIASES, AXIOMS, NEURAL
 from .combinators import Sign, Vote
-from .graded import Wins
+from .grades import Wins
 from .preconditions import LEN, SCORE, Precondition
 
 MAX_LENGTH = 10_000

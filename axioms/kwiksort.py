@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from axiomsearch.engine.arrays import I64
 from axiomsearch.engine.errors import UsageError
+from axiomsearch.engine.jit.arrays import I64
 
 from .pairs import Matrix
 from .parameters import whole_number
@@ -16,7 +16,8 @@ PIVOTS = ("first", "middle", "last", "random")
 
 def kwiksort(preferences: Matrix, pivot: str = "middle", seed: int = 0) -> I64:
     """The row numbers, best first. A row that ties with the pivot stays on its own side of it."""
-    choose, size = _chooser(pivot, seed), len(preferences)
+    choose = _chooser(pivot, seed)
+    size = len(preferences)
     ahead = (preferences > 0) | ((preferences == 0) & ~np.tri(size, dtype=np.bool_))
     order: list[int] = []
     pending = [list(range(size))]

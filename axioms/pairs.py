@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from axiomsearch.engine.arrays import I64, Bool
+from axiomsearch.engine.jit.arrays import I64, Bool
 
 Matrix = NDArray[Any]  # [i, j] > 0 prefers hit i: int8 for signs, float64 for strengths
 Signs = NDArray[np.int8]
@@ -49,6 +49,7 @@ def close(values: Values, margin: float) -> Bool:
     values = values.astype(np.float64)
     shrunk = values * (1 - inclusive(margin))
     # Each value spans the stretch from itself towards zero; two are close if their stretches meet.
-    low, high = np.minimum(values, shrunk), np.maximum(values, shrunk)
+    low = np.minimum(values, shrunk)
+    high = np.maximum(values, shrunk)
     result: Bool = (low[:, None] <= high) & (high[:, None] >= low)
     return result

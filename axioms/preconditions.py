@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from axiomsearch.engine.arrays import Bool
 from axiomsearch.engine.errors import UsageError
+from axiomsearch.engine.jit.arrays import Bool
 
-from .features import Features
+from .features.features import Features
 from .pairs import Values, close
 from .parameters import Described
 

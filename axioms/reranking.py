@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from axiomsearch.engine.arrays import F64, I64
 from axiomsearch.engine.errors import UsageError
-from axiomsearch.engine.hits import Hits
+from axiomsearch.engine.jit.arrays import F64, I64
+from axiomsearch.engine.results.hits import Hits
 
 from .base import Axiom, require_axiom
 from .catalog import GRADED
 from .expressions import parse_axioms
-from .features import MAX_DEPTH, Features, has_scores, require_hits
-from .graded import GradedRule, grade_columns
+from .features.features import MAX_DEPTH, Features, has_scores, require_hits
+from .grades import GradedRule, grade_columns
 from .kwiksort import check_pivot, kwiksort
 from .parameters import whole_number
 from .weights import BUILT_IN_WEIGHTS, read_axioms
@@ -24,7 +24,7 @@ DEFAULT_DEPTH = 100
 DEFAULT_AXIOMS = read_axioms(BUILT_IN_WEIGHTS)
 
 
-class Part(NamedTuple):
+class Contribution(NamedTuple):
     """What one axiom does for one hit."""
 
     axiom: str
@@ -41,7 +41,7 @@ class Move(NamedTuple):
     rank: int
     original_rank: int
     score: float
-    parts: list[Part]
+    parts: list[Contribution]
 
     def __str__(self) -> str:
         width = max(len(part.axiom) for part in self.parts)
@@ -66,8 +66,10 @@ def rerank(
     A weighted sum of graded axioms, as the default is, gives each hit a new score. Any other axiom is
     sorted by KwikSort, and scores stay with the ranks: the new first hit gets the highest, and so on.
     """
-    top, axiom = _top(hits, depth), _axiom(axioms)
-    ranks, addends = np.arange(len(hits)), axiom.addends()
+    top = _top(hits, depth)
+    axiom = _axiom(axioms)
+    ranks = np.arange(len(hits))
+    addends = axiom.addends()
     if addends is None:
         ranks[: len(top)] = kwiksort(axiom.preferences(top), pivot, seed)
         scores = np.sort(hits.scores)[::-1] if has_scores(hits) else len(hits) - np.arange(len(hits))
@@ -82,17 +84,20 @@ def rerank(
 
 def explain_rerank(hits: Hits, axioms: Axiom | str | None = None, depth: int = DEFAULT_DEPTH) -> list[Move]:
     """For each of the first `depth` hits of `rerank(hits, axioms, depth)`, what each axiom did for it."""
-    top, addends = _top(hits, depth), _axiom(axioms).addends()
+    top = _top(hits, depth)
+    addends = _axiom(axioms).addends()
     if addends is None:
         raise UsageError("only a weighted sum of graded axioms has parts; Wins(A) grades any axiom A")
     grades, weights = _graded(top, addends)
-    totals, names = _total(grades, weights), [rule.text for _, rule in addends]
-    order, others = _order(totals), 1 - np.eye(len(weights))
+    totals = _total(grades, weights)
+    names = [rule.text for _, rule in addends]
+    order = _order(totals)
+    others = 1 - np.eye(len(weights))
     places = np.array([_order(_total(grades, weights * kept)).argsort() for kept in others]) - order.argsort()
     moves: list[Move] = []
     for row, score in zip(order.tolist(), _falling(totals[order]).tolist(), strict=True):
         columns = weights, grades[row], weights * grades[row], places[:, row]
-        parts = list(map(Part, names, *(column.tolist() for column in columns)))
+        parts = list(map(Contribution, names, *(column.tolist() for column in columns)))
         moves.append(Move(top.ids[row], len(moves) + 1, row + 1, score, parts))
     return moves
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from axiomsearch.engine.errors import InputError, UsageError
 from axiomsearch.engine.sources import ReadOptions
-from axiomsearch.engine.sources.records import Lines
+from axiomsearch.engine.sources.formats.records import Lines
 
 from .base import Axiom
 from .expressions import MAX_LENGTH, parse_axioms

@@ -12,7 +12,7 @@ from axiomsearch.axioms import Axiom, Features, ValueRule, preference_matrices
 from axiomsearch.axioms.arguments import ArgUC, LocalTagger, QTArg, QTPArg, Unit, aSL
 from axiomsearch.axioms.arguments.local import encode
 from axiomsearch.engine import Hits, TextStatistics
-from axiomsearch.engine.arrays import I64, Bool
+from axiomsearch.engine.jit.arrays import I64, Bool
 from axiomsearch.engine.sources import read_jsonl
 
 from .common import SHARED, table

@@ -110,7 +110,8 @@ def measure(groups: list[list[Hits]], python: Path | None, every_row: bool) -> l
     shares = [group if every_row or row.with_peer else [] for row, group in zip(ROWS, groups, strict=True)]
     theirs = peer_seconds(python, "matrices", THE_24, shares) if python else [[] for _ in ROWS]
     labels = [f"24 axioms, {row.collection}, depth {row.depth}" for row in ROWS]
-    vote, rankings = Vote(*(AXIOMS[name]() for name in THE_FOUR)), groups[1]
+    vote = Vote(*(AXIOMS[name]() for name in THE_FOUR))
+    rankings = groups[1]
     sorting = cells(
         f"KwikSort by 4 axioms, {ROWS[1].collection}, depth {ROWS[1].depth}",
         rankings,

@@ -16,7 +16,8 @@ def draw(cells: dict[str, dict[str, float]], title: str, path: Path) -> None:
     """For each cell, each engine's time as a multiple of ours."""
     engines = [OURS, *(name for name in next(iter(cells.values())) if name != OURS)]
     figure = Figure(figsize=(9.5, 3.8), layout="constrained")
-    axes, width = figure.subplots(), 0.84 / len(engines)
+    axes = figure.subplots()
+    width = 0.84 / len(engines)
     for place, (name, colour) in enumerate(zip(engines, (OUR_COLOUR, *PEER_COLOURS), strict=False)):
         centres = np.arange(len(cells)) + (place - (len(engines) - 1) / 2) * width
         ratios = [times[name] / times[OURS] for times in cells.values()]

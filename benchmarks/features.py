@@ -38,7 +38,8 @@ VARIANTS = (
     "bm25:k1=0.9,b=0.4",
     "bm25:k1=2,b=1",
 )
-COMMITS, COMMIT_SIZE = 100, 10
+COMMITS = 100
+COMMIT_SIZE = 10
 
 
 def best_times(jobs: list[Job], queries: list[str], repeats: int = 3) -> list[float]:
@@ -142,7 +143,9 @@ class Bench:
 
     def _corpus_phrases(self) -> list[str]:
         """Two to four neighbouring words of random documents, as few real queries occur as phrases."""
-        rng, snapshot, found = random.Random(0), self.index.statistics, []
+        rng = random.Random(0)
+        snapshot = self.index.statistics
+        found = []
         for document in snapshot.documents(np.array(rng.sample(range(len(self.index)), 500))):
             words = re.findall("[a-z]+", document["text"].lower())
             start = rng.randrange(max(len(words) - 4, 1))
@@ -197,7 +200,8 @@ def shown(row: Row, names: list[str]) -> list[str]:
 @corpus_options
 @click.option("--only", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
 def main(corpus: Path, query_files: tuple[Path, ...], half: str, work: Path | None, parts: Any) -> None:
-    sets, rows = query_sets(query_files, half), []
+    sets = query_sets(query_files, half)
+    rows = []
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(corpus, work or Path(scratch), Path(scratch), sets)
         for part in parts:

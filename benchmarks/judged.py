@@ -7,11 +7,11 @@ import numpy as np
 
 from axiomsearch.axioms import DEFAULT_DEPTH, GRADED
 from axiomsearch.engine import Hits, Index
-from axiomsearch.engine.arrays import F64
+from axiomsearch.engine.jit.arrays import F64
 from axiomsearch.engine.sources import Sources
 from axiomsearch.experiments import Evaluator, Ranker, read_qrels, read_topics
-from axiomsearch.experiments.fitting import MEASURE, Judged, Sample, fit
-from axiomsearch.experiments.learning import free_axioms
+from axiomsearch.experiments.learning.fitting import MEASURE, Judged, Sample, fit
+from axiomsearch.experiments.learning.learning import free_axioms
 
 from .common import SHARED
 
@@ -33,12 +33,15 @@ def spaced(count: int, most: int) -> range:
 
 class Collection:
     def __init__(self, name: str, most_topics: int = MOST_TOPICS) -> None:
-        self.name, folder = name, SHARED / "data" / "collections" / name
+        self.name = name
+        folder = SHARED / "data" / "collections" / name
         documents = Sources(folder / "corpus.jsonl.gz")
         self.index = Index.create(None, documents, analyzer=LANGUAGES.get(name, "english"))
-        topics, qrels = read_topics(folder / "queries.jsonl"), read_qrels(folder / "qrels" / "test.tsv")
+        topics = read_topics(folder / "queries.jsonl")
+        qrels = read_qrels(folder / "qrels" / "test.tsv")
         ids = [list(qrels)[row] for row in spaced(len(qrels), most_topics)]
-        self.topics, self.qrels = {id: topics[id] for id in ids}, {id: qrels[id] for id in ids}
+        self.topics = {id: topics[id] for id in ids}
+        self.qrels = {id: qrels[id] for id in ids}
         self.drop_self = name == "arguana"  # its queries are documents of its corpus
 
     def run(self, scorer: str = "bm25", feedback: str | None = None) -> dict[str, Hits]:

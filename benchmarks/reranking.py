@@ -29,9 +29,9 @@ from axiomsearch.axioms import (
     rerank,
 )
 from axiomsearch.engine import Hits
-from axiomsearch.engine.arrays import F64
+from axiomsearch.engine.jit.arrays import F64
 from axiomsearch.experiments import learn, tune
-from axiomsearch.experiments.learning import cross_validated
+from axiomsearch.experiments.learning.learning import cross_validated
 
 from .axioms import THE_FOUR, our_seconds, peer_kwiksort_seconds
 from .common import hardware, table
@@ -169,7 +169,9 @@ def main(only: str | None, kind: str | None, peer_python: Path | None) -> None:
     rows = [] if kind == "neural" else list(lexical_rows())
     if kind == "neural" or (kind is None and find_spec("sentence_transformers")):
         rows += neural_rows()
-    has_gains, has_times, lines = only != "times", only != "gains", []
+    has_gains = only != "times"
+    has_times = only != "gains"
+    lines = []
     for row in rows:
         click.echo(f"Measuring: {row.label}", err=True)
         times = [f"{1000 * row.seconds(collection('cranfield')):.2f}"] if has_times else []

@@ -20,7 +20,8 @@ STRETCH = 1000  # neighbouring lines are drawn together, so that a window is as 
 
 def resample(corpus: Path, target: Path, times: int) -> None:
     """Draws with replacement. Each line's first key must be its id."""
-    lines, rng = corpus.read_bytes().splitlines(keepends=True), random.Random(0)
+    lines = corpus.read_bytes().splitlines(keepends=True)
+    rng = random.Random(0)
     with target.open("wb") as file:
         for draw in range(times * len(lines) // STRETCH):
             first = rng.randrange(len(lines) - STRETCH)
@@ -30,7 +31,8 @@ def resample(corpus: Path, target: Path, times: int) -> None:
 
 
 def measure(corpus: Path, folder: Path, sets: dict[str, list[str]]) -> list[float]:
-    cost, index = build_apart(OURS, corpus, folder, 2), Index.open(folder)
+    cost = build_apart(OURS, corpus, folder, 2)
+    index = Index.open(folder)
     micros = [
         statistics.geometric_mean(
             best_seconds(partial(index.search_many, queries, k), 2) / len(queries) * 1e6

@@ -42,8 +42,10 @@ async def _connection(port: int, token: str, paths: list[str]) -> list[tuple[flo
 
 
 async def load(link: str, paths: list[str], requests: int) -> list[str]:
-    port, token = urlsplit(link).port or 0, parse_qs(urlsplit(link).query)["token"][0]
-    asked, start = list(islice(cycle(paths), requests)), time.perf_counter()
+    port = urlsplit(link).port or 0
+    token = parse_qs(urlsplit(link).query)["token"][0]
+    asked = list(islice(cycle(paths), requests))
+    start = time.perf_counter()
     connections = (_connection(port, token, asked[n::CONNECTIONS]) for n in range(CONNECTIONS))
     answers = await asyncio.wait_for(asyncio.gather(*connections), timeout=300)
     rate = requests / (time.perf_counter() - start)
@@ -74,10 +76,8 @@ def main(corpus: Path, query_files: tuple[Path, ...], half: str, work: Path | No
         folder = shutil.copytree(
             prepare(OURS, corpus, work or Path(scratch), reuse=True), Path(scratch, "served")
         )
-        command, stop = (
-            [sys.executable, "-m", "axiomsearch.cli", "serve", str(folder), "--port", "0"],
-            Event(),
-        )
+        command = [sys.executable, "-m", "axiomsearch.cli", "serve", str(folder), "--port", "0"]
+        stop = Event()
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 link = next(iter(server.stdout or ())).strip()

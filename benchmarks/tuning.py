@@ -22,7 +22,8 @@ from .peers.bm25s import tokenize
 
 K1 = (0.3, 0.6, 0.9, 1.2, 1.5, 1.8, 2.1, 2.4, 2.7, 3.0)
 B = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
-MEASURE, DEPTH = "nDCG@10", 10
+MEASURE = "nDCG@10"
+DEPTH = 10
 BACKENDS = list(product(("numba", "numpy"), ("numpy", "scipy")))  # of search, and of building the matrix
 
 
@@ -30,14 +31,17 @@ class Peer:
     """bm25s stores finished scores, so it builds its matrix anew for each point, from the same tokens."""
 
     def __init__(self, documents: list[dict[str, str]], topics: dict[str, str], qrels: Qrels) -> None:
-        self.ids, self.topics, self.qrels = [document["_id"] for document in documents], list(topics), qrels
+        self.ids = [document["_id"] for document in documents]
+        self.topics = list(topics)
+        self.qrels = qrels
         self.tokens = tokenize([f"{document.get('title', '')} {document['text']}" for document in documents])
         self.queries = bm25s.tokenization.convert_tokenized_to_string_list(tokenize(list(topics.values())))
 
     def grid(self, model: bm25s.BM25, k1s: Sequence[float], bs: Sequence[float]) -> list[float]:
         """One model serves all points, so that nothing is compiled twice."""
         measure = ir_measures.parse_measure(MEASURE)
-        evaluator, values = ir_measures.evaluator([measure], self.qrels), []
+        evaluator = ir_measures.evaluator([measure], self.qrels)
+        values = []
         for model.k1, model.b in product(k1s, bs):
             model.index(self.tokens, show_progress=False)
             docs, scores = model.retrieve(self.queries, k=DEPTH, show_progress=False)
@@ -66,12 +70,13 @@ def main(folder: Path, size: int, repeats: int) -> None:
         documents = list(map(json.loads, file))
     qrels = read_qrels(folder / "qrels" / "test.tsv")
     topics = {id: query for id, query in read_topics(folder / "queries.jsonl").items() if id in qrels}
-    prepare_ours, prepare_peer = (
-        partial(Index.create, None, documents),
-        partial(Peer, documents, topics, qrels),
-    )
-    index, peer = prepare_ours(), prepare_peer()
-    model, k1s, bs = peer.fastest_model(), K1[:size], B[:size]
+    prepare_ours = partial(Index.create, None, documents)
+    prepare_peer = partial(Peer, documents, topics, qrels)
+    index = prepare_ours()
+    peer = prepare_peer()
+    model = peer.fastest_model()
+    k1s = K1[:size]
+    bs = B[:size]
     ours = partial(tune, index, topics, qrels, "bm25", {"k1": k1s, "b": bs}, measure=MEASURE)
     theirs = partial(peer.grid, model, k1s, bs)
     grids = best_seconds(ours, repeats), best_seconds(theirs, repeats)

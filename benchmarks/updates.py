@@ -26,7 +26,8 @@ def list_files(folder: str) -> int:
 
 
 def unchanged_folder(scratch: Path, files: int) -> str:
-    notes, index = scratch / "notes", scratch / "notes.idx"
+    notes = scratch / "notes"
+    index = scratch / "notes.idx"
     for number in range(files):
         path = notes / f"topic-{number // FILES_IN_A_FOLDER}" / f"note-{number}.md"
         path.parent.mkdir(parents=True, exist_ok=True)

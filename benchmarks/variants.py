@@ -34,7 +34,8 @@ PARAMETERS = {"two-poisson": "two-poisson:p1=0.6,p0=0.05,lambda1=3,lambda0=0.05"
 
 def systems(folder: Path, specs: list[str]) -> list[System]:
     index = Index.create(None, Sources(folder / "corpus.jsonl.gz"))
-    topics, qrels = read_topics(folder / "queries.jsonl"), read_qrels(folder / "qrels" / "test.tsv")
+    topics = read_topics(folder / "queries.jsonl")
+    qrels = read_qrels(folder / "qrels" / "test.tsv")
     # ArguAna's queries are documents of its corpus.
     return compare(index, topics, qrels, specs, measures=MEASURE, drop_self=folder.name == "arguana").systems
 
@@ -47,7 +48,8 @@ def cell(system: System) -> str:
 @click.command(help=__doc__)
 @click.option("--collection", "names", type=click.Choice(list(COLLECTIONS)), multiple=True)
 def main(names: tuple[str, ...]) -> None:
-    names, specs = names or tuple(COLLECTIONS), [PARAMETERS.get(name, name) for name in SCORERS]
+    names = names or tuple(COLLECTIONS)
+    specs = [PARAMETERS.get(name, name) for name in SCORERS]
     columns = [systems(SHARED / "data" / "collections" / name, specs) for name in names]
     rows = (
         [f"`{name}`", *map(cell, row), f"{fmean(system.means[MEASURE] for system in row):.4f}"]

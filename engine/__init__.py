@@ -3,21 +3,21 @@
 from .analysis import Analyzer, get_analyzer
 from .api import Index
 from .errors import AxiomSearchError
-from .feedback import RM3, RSJ
-from .hits import Hit, Hits
 from .index.health import check_index
 from .index.schema import Changes
 from .index.storage import is_index
-from .query import Query
+from .query.query import Query
+from .results.hits import Hit, Hits
+from .results.texts import TextStatistics
 from .scoring import SCORERS, Scorer, parse_scorer
 from .scoring.adaptive import BM25Adpt
 from .scoring.bm25 import ATIRE, BM1, BM11, BM15, BM25, BM25L, BM25Plus, Lucene, Robertson, TfLdpIdf
 from .scoring.fields import BM25F, BM25Fields
 from .scoring.models import F2EXP, F2LOG, QueryLikelihood, TfIdf, TwoPoisson
+from .search.feedback import RM3, RSJ
 from .searchable import Searchable, explain_hits
 from .shards import Shards, open_collection
 from .statistics import Statistics
-from .texts import TextStatistics
 
 __all__ = [
     "ATIRE",

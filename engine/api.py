@@ -12,13 +12,13 @@ from .errors import StorageError, UsageError
 from .index.commit import Commit, latest_commit
 from .index.health import Info, describe
 from .index.schema import Budget, Changes, Schema
-from .index.storage import MANIFEST, Folder, Memory, Storage, explained
+from .index.storage import MANIFEST, FolderStorage, MemoryStorage, Storage, storage_errors
 from .scoring import SCORERS, Scorer, as_scorer, parse_scorer
 from .search.searcher import Searcher
 from .searchable import Searchable
 
 if TYPE_CHECKING:
-    from .index.writer import Writer
+    from .index.write.writer import Writer
 
 Location = str | os.PathLike[str]
 
@@ -28,13 +28,15 @@ class Index(Searchable):
 
     def __init__(self, storage: Storage, commit: Commit, budget: Budget) -> None:
         """Use `create` or `open`."""
-        self._storage, self._budget = storage, budget
+        self._storage = storage
+        self._budget = budget
         self._turn = threading.RLock()  # threads that share this object write one after another
         self.changes = Changes()  # made by this object's last commit
-        self._show(commit)
+        self._adopt(commit)
 
-    def _show(self, commit: Commit) -> None:
-        self._commit, self._searcher = commit, Searcher(commit.snapshot)
+    def _adopt(self, commit: Commit) -> None:
+        self._commit = commit
+        self._searcher = Searcher(commit.snapshot)
 
     @classmethod
     def create(
@@ -71,7 +73,7 @@ class Index(Searchable):
     ) -> Iterator[tuple["Index", "Writer"]]:
         """`create` as a transaction: the new index, and its first change."""
         chosen = get_analyzer(analyzer)
-        storage = Memory() if path is None else Folder(path)
+        storage = MemoryStorage() if path is None else FolderStorage(path)
         empty = Commit(chosen, chosen.fingerprint, Schema.of(fields, id_field))
         index = cls(storage, empty, Budget(memory_mb))
         with storage.claimed(overwrite):
@@ -82,15 +84,15 @@ class Index(Searchable):
 
     @classmethod
     def open(cls, path: Location, memory_mb: int = Budget.memory_mb) -> "Index":
-        return _opened(Folder(path).existing(), Budget(memory_mb))
+        return _opened(FolderStorage(path).existing(), Budget(memory_mb))
 
     def refresh(self) -> bool:
         """Move to the latest commit. Returns whether there was a newer one."""
-        with self._turn, explained("open", self._storage):
+        with self._turn, storage_errors("open", self._storage):
             commit = latest_commit(self._storage, self._commit)
             is_newer = commit is not self._commit
             if is_newer:
-                self._show(commit)
+                self._adopt(commit)
             return is_newer
 
     @property
@@ -133,7 +135,7 @@ class Index(Searchable):
     def transaction(self) -> Iterator["Writer"]:
         """Several changes as one commit, made when the block ends without an error."""
         storage = self._storage
-        with self._turn, explained("write", storage), storage.locked():
+        with self._turn, storage_errors("write", storage), storage.locked():
             self.refresh()
             with self._writing(self._commit) as writer:
                 yield writer
@@ -153,13 +155,13 @@ class Index(Searchable):
     @contextmanager
     def _writing(self, base: Commit) -> Iterator["Writer"]:
         """The caller holds the lock."""
-        from .index.writer import Writer
+        from .index.write.writer import Writer
 
         try:
             self._sweep()  # a killed writer's files may be what fills the disk
             writer = Writer(self._storage, base, self._budget)
             yield writer
-            self._show(writer.commit())
+            self._adopt(writer.commit())
             self.changes = writer.changes
         finally:
             self._sweep()
@@ -191,5 +193,5 @@ class Index(Searchable):
 
 
 def _opened(storage: Storage, budget: Budget) -> Index:
-    with explained("open", storage):
+    with storage_errors("open", storage):
         return Index(storage, latest_commit(storage), budget)

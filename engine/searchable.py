@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from .advice import NoHits, why_no_hits
 from .analysis import Analyzer
-from .arrays import Bool
 from .documents import Document, id_text, id_texts
 from .errors import UsageError
-from .feedback import Feedback, as_feedback
-from .filters import Where, value_counts
-from .hits import Hits
 from .index.snapshot import Snapshot
-from .query import Query, QueryLike
+from .jit.arrays import Bool
+from .query.filters.where import Where, value_counts
+from .query.parse import parse_query
+from .query.query import Query, QueryLike
+from .results.explain import Explanation, explain
+from .results.hits import Hits
 from .scoring import Scorer, as_scorer, parse_scorer
-from .search.explain import Explanation, explain
+from .search.advice import NoHits, why_no_hits
+from .search.feedback import Feedback, as_feedback
 from .search.searcher import Searcher
-from .structured import structured_query
 
 
 class Searchable:
@@ -61,17 +61,20 @@ class Searchable:
 
         `feedback` expands the query from the `relevant` ids, or else from the hits of a first search.
         """
-        if type(query) is str and not syntax and feedback is None and relevant is None:
+        if feedback is None and relevant is None:
             searcher = self._ready()
-            return searcher.search_text(query, searcher.request(k, self._scorer(scorer), algorithm, where, 1))
+            return searcher.search(
+                (query,), searcher.request(k, self._scorer(scorer), algorithm, where, 1), syntax
+            )[0]
         if relevant is not None:
-            marked = _marked(self.statistics, _analysed(self.statistics, query, syntax), relevant)
+            marked = _marked(self.statistics, parse_query(query, self.statistics, syntax), relevant)
             method = as_feedback("rsj" if feedback is None else feedback)
             if method.docs != type(method).docs:
                 raise UsageError(
                     "docs= counts the hits of a first search, so it does not go with relevant ids"
                 )
-            query, feedback = method.expand(marked), None
+            query = method.expand(marked)
+            feedback = None
         return self.search_many([query], k, scorer, algorithm, where=where, syntax=syntax, feedback=feedback)[
             0
         ]
@@ -91,9 +94,8 @@ class Searchable:
         """The same hits as `search` gives each query, sooner."""
         if isinstance(queries, str | bytes | Mapping) or not isinstance(queries, Iterable):
             raise UsageError("search_many takes a list of queries; for one, use search")
-        searcher, given = self._ready(), list(queries)
-        for query in given if syntax else ():
-            _check_syntax(query)
+        searcher = self._ready()
+        given = list(queries)
         request = searcher.request(k, self._scorer(scorer), algorithm, where, threads)
         if feedback is not None:
             method = as_feedback(feedback)
@@ -113,7 +115,7 @@ class Searchable:
 
     def _matches(self, query: QueryLike | None, where: Where | None, syntax: bool) -> tuple[Snapshot, Bool]:
         searcher = self._ready()
-        analysed = None if query is None else _analysed(searcher.snapshot, query, syntax)
+        analysed = None if query is None else parse_query(query, searcher.snapshot, syntax)
         return searcher.snapshot, searcher.matches(analysed, where)
 
     def count(
@@ -132,14 +134,15 @@ class Searchable:
     def why_no_hits(self, query: QueryLike, *, where: Where | None = None, syntax: bool = False) -> NoHits:
         """For a search that found nothing: the reason, and perhaps a better spelling."""
         searcher = self._ready()
-        analysed = _analysed(searcher.snapshot, query, syntax)
+        analysed = parse_query(query, searcher.snapshot, syntax)
         if searcher.matches(analysed, where).any():
             return NoHits("The search does have hits.")
         return why_no_hits(searcher, analysed, where)
 
     def explain(self, query: QueryLike, id: str, scorer: Scorer | str | None = None) -> Explanation:
         """How the document's score comes about, by term and field."""
-        snapshot, chosen = self._ready().snapshot, self._scorer(scorer)
+        snapshot = self._ready().snapshot
+        chosen = self._scorer(scorer)
         chosen.check_fields(snapshot.fields)
         marked = _marked(snapshot, Query.of(query, snapshot.analyzer), [id])
         return explain(snapshot, marked.query, chosen, marked.docs)[0]
@@ -168,16 +171,3 @@ def _marked(snapshot: Snapshot, query: Query, ids: Iterable[str]) -> Hits:
     if (docs < 0).any():
         raise UsageError(f"the index has no document with the id {names[docs.argmin()]!r:.80}")
     return Hits(snapshot, query, docs, np.ones(len(docs)))
-
-
-def _check_syntax(query: QueryLike) -> None:
-    if not isinstance(query, str) and isinstance(query, Mapping):
-        raise UsageError("syntax=True reads text; write weights in it as solar^2")
-
-
-def _analysed(snapshot: Snapshot, query: QueryLike, syntax: bool) -> Query:
-    if syntax:
-        _check_syntax(query)
-    if syntax and isinstance(query, str):
-        return structured_query(query, snapshot)
-    return Query.of(query, snapshot.analyzer)

@@ -16,10 +16,10 @@ from .index.replacement import outdated_passages
 from .index.schema import is_generated
 from .index.snapshot import Snapshot
 from .index.storage import is_index
+from .jit.strings import hash_all
 from .scoring import Scorer, parse_scorer
 from .search.searcher import Searcher
 from .searchable import Searchable
-from .strings import hash_all
 
 MAX_DOCUMENTS = 2**32 - 1
 
@@ -104,7 +104,7 @@ def _without_replaced(whole: Snapshot) -> Snapshot:
     """Leave out each document whose id comes again later. Only ids that share a hash are read."""
     hashes = np.empty(whole.bases[-1], np.int64)
     for part, base in zip(whole.parts, whole.bases, strict=False):
-        hash_all.sized(3 * part.segment.size)(part.segment.all_ids(), hashes[base : base + part.segment.size])
+        hash_all(part.segment.strings("id"), hashes[base : base + part.segment.size])
     ordered = np.sort(hashes)
     shared = np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]])
     suspects = np.flatnonzero(shared if whole.live is None else shared & whole.live)

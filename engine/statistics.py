@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .analysis import Analyzer
-from .arrays import F64, I64
 from .documents import field_text
 from .errors import UsageError
+from .jit.arrays import F64, I64
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ class Statistics(ABC):
     def occurrences(self, docs: I64, terms: Sequence[str]) -> Occurrences: ...
 
     @abstractmethod
-    def vectors(self, docs: I64) -> TermVectors: ...
+    def term_vectors(self, docs: I64) -> TermVectors: ...
 
     @abstractmethod
     def documents(self, docs: I64) -> list[dict[str, Any]]:
@@ -150,7 +150,7 @@ class Statistics(ABC):
 
     def vocabulary_sizes(self, docs: I64) -> I64:
         """The number of distinct terms of each document."""
-        starts = self.vectors(docs).starts
+        starts = self.term_vectors(docs).starts
         return starts[1:] - starts[:-1]
 
     def texts(self, docs: I64) -> list[list[str]]:

@@ -9,14 +9,14 @@ import numpy as np
 
 from axiomsearch.axioms import AXIOMS, LB1, MAX_DEPTH, ORACLE, ORIG, Axiom, Features, parse_axioms
 from axiomsearch.axioms.base import require_axiom
-from axiomsearch.axioms.features import has_scores, require_hits
+from axiomsearch.axioms.features.features import has_scores, require_hits
 from axiomsearch.axioms.pairs import Matrix, Signs, equal, larger, signs
 from axiomsearch.axioms.parameters import whole_number
 from axiomsearch.engine import Hits
 from axiomsearch.engine.errors import InputError, UsageError
 
-from .given import aligned, as_qrels, by_id
-from .matching import as_judged, examples
+from .files.given import aligned, as_qrels, by_id
+from .outside import as_judged, examples
 from .passages import held
 
 ANALYSIS_DEPTH = 20
@@ -176,7 +176,8 @@ def _pairs(
     judged_only: bool,
     progress: Progress,
 ) -> Iterator[tuple[str, _Pairs]]:
-    topics, any_grade = list(rankings), False
+    topics = list(rankings)
+    any_grade = False
     for done, (topic, hits) in enumerate(rankings.items()):
         progress(done, len(topics))
         if not (top := hits[:depth]):
@@ -242,7 +243,8 @@ def find_mistakes(
 
 def _mistakes(topics: Iterable[tuple[str, _Pairs]]) -> Iterator[Mistake]:
     for topic, pairs in topics:
-        names, table = np.array(list(pairs.axioms)), np.stack(list(pairs.axioms.values()), axis=1)
+        names = np.array(list(pairs.axioms))
+        table = np.stack(list(pairs.axioms.values()), axis=1)
         for pair in np.flatnonzero((pairs.judgments < 0) & (table < 0).any(axis=1)):
             above, below = pairs.placed(int(pairs.above[pair])), pairs.placed(int(pairs.below[pair]))
             yield Mistake(

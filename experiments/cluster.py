@@ -15,9 +15,9 @@ import numpy as np
 
 from axiomsearch.engine import Hits, Index, Query, Scorer, Shards
 from axiomsearch.engine.api import Location
-from axiomsearch.engine.arrays import I64
 from axiomsearch.engine.errors import AxiomSearchError, InputError, StorageError, UsageError
 from axiomsearch.engine.index.storage import is_index_file
+from axiomsearch.engine.jit.arrays import I64
 from axiomsearch.engine.search.searcher import Searcher
 from axiomsearch.engine.shards import shard_paths
 from axiomsearch.engine.sources import Sources
@@ -63,9 +63,12 @@ class Built(NamedTuple):
 
 def _groups(sources: Sources, workers: int) -> list[list[str]]:
     """Neighbouring files of about equal size together, which keeps the order of the documents."""
-    share, done, places = min(sources.size / workers, SHARD_BYTES) or 1, 0, {}
+    share = min(sources.size / workers, SHARD_BYTES) or 1
+    done = 0
+    places = {}
     for path, file in sources.files.items():
-        places[path], done = int((done + file.size / 2) // share), done + file.size
+        places[path] = int((done + file.size / 2) // share)
+        done = done + file.size
     return [list(paths) for _, paths in groupby(places, places.__getitem__)]
 
 
@@ -98,7 +101,8 @@ def build_shards(
 
     The sources' paths must mean the same to the workers, so give absolute ones.
     """
-    folder, old = Path(path).absolute(), shard_paths(path)
+    folder = Path(path).absolute()
+    old = shard_paths(path)
     if folder.exists() and not old and (not folder.is_dir() or any(n[0] != "." for n in os.listdir(folder))):
         raise StorageError(f"{path} is not empty and not a folder of shards; choose a new path")
     if not all(file.stamp for file in sources.files.values()):
@@ -173,7 +177,7 @@ def _rank(
 
 def _packed(hits: Hits) -> _Found:
     ids = hits.ids if isinstance(hits, DocumentHits) else None
-    return hits.given_query, np.array(hits.docs), np.array(hits.scores), hits.scorer, ids
+    return hits.query, np.array(hits.docs), np.array(hits.scores), hits.scorer, ids
 
 
 def _judged(qrels: Judged | None, topics: dict[str, str]) -> Judged | None:
@@ -198,7 +202,8 @@ class OnCluster(Spread):
     ) -> Iterator[tuple[str, Hits]]:
         """Topics are dealt out in tasks. Only a round of them is under way at a time, which bounds memory."""
         ranker = replace(ranker, scorer=ranker.scorer_for(self))
-        ids, tasks = list(topics), _TASKS_PER_WORKER * max(len(self._client.nthreads()), 1)
+        ids = list(topics)
+        tasks = _TASKS_PER_WORKER * max(len(self._client.nthreads()), 1)
         size = max(1, min(-(-len(ids) // tasks), _HITS_PER_TASK // max(k, 1)))
         shares = [{id: topics[id] for id in ids[at : at + size]} for at in range(0, len(ids), size)]
         for first in range(0, len(shares), tasks):

@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from axiomsearch.engine import Hits, Scorer, Searchable, Statistics
-from axiomsearch.engine.arrays import F64
 from axiomsearch.engine.errors import InputError, UsageError
-from axiomsearch.engine.search.searcher import check_count
+from axiomsearch.engine.jit.arrays import F64
+from axiomsearch.engine.parameters import check_count
 
 from .evaluation import DEFAULT_MEASURES, Evaluator, Ranking, judged_topics, unindexed, unmatched
-from .given import aligned, as_run, as_topics
+from .files.given import aligned, as_run, as_topics
+from .files.qrels import Qrels
+from .files.runs import ranked
 from .measures import is_count, overall
 from .passages import DocumentHits, first_places, parents, passages
-from .qrels import Qrels
 from .ranker import Ranker, as_ranker
-from .runs import ranked
 from .selves import Judged, own_documents, own_notices
 from .significance import Difference, check_test, interval, paired
 
@@ -122,10 +122,14 @@ def compare(
     `k` is the depth of every ranking. By default a scorer goes as deep as the measures need and a run is
     taken whole, or, without judgments, both are cut at 10. `test` is "t" by default.
     """
-    topics, rankers = as_topics(topics), _rankers(index, scorers, bool(runs), drop_self)
+    topics = as_topics(topics)
+    rankers = _rankers(index, scorers, bool(runs), drop_self)
     given = {name: aligned(as_run(run), topics) for name, run in (runs or {}).items()}
     _check_task(topics, qrels is not None, len(rankers) + len(given), measures, test, seed)
-    asked, judged, notices, evaluator = topics, None, list[str](), None
+    asked = topics
+    judged = None
+    notices = list[str]()
+    evaluator = None
     if qrels is not None:
         asked, judged, notices = judged_topics(topics, qrels, index.statistics)
         evaluator = Evaluator(judged, measures or DEFAULT_MEASURES)
@@ -257,7 +261,8 @@ class _Agreement:
     """Measures rankings against the first that it is given."""
 
     def __init__(self, k: int) -> None:
-        self._k, self._first = k, list[list[str]]()
+        self._k = k
+        self._first = list[list[str]]()
 
     def __call__(self, rankings: _Counted) -> dict[str, F64]:
         lists = [ranked(ranking)[0] for ranking in rankings.values()]

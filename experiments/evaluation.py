@@ -8,15 +8,15 @@ import numpy as np
 from xxhash import xxh3_128_digest
 
 from axiomsearch.engine import Hits, Statistics
-from axiomsearch.engine.arrays import F64, I64, joined, offsets
 from axiomsearch.engine.errors import InputError, UsageError
+from axiomsearch.engine.jit.arrays import F64, I64, joined, offsets
 
-from .given import aligned, as_run, as_topics, whole_grades
-from .matching import as_judged, examples
+from .files.given import aligned, as_run, as_topics, whole_grades
+from .files.qrels import Qrels
+from .files.runs import ranked
 from .measures import MAX_GRADE, library, overall, parse_measure
+from .outside import as_judged, examples
 from .passages import DocumentHits, held
-from .qrels import Qrels
-from .runs import ranked
 
 DEFAULT_MEASURES = ("nDCG@10", "AP", "RR@10", "R@100")
 DEFAULT_DEPTH = 1000  # what is fetched for a measure that has no cut-off
@@ -45,12 +45,14 @@ class Evaluator:
         self, qrels: Qrels, measures: Sequence[str] | str = DEFAULT_MEASURES, *, drop_self: bool | None = None
     ) -> None:
         names = measures if isinstance(measures, Iterable) and not isinstance(measures, str) else [measures]
-        parsed, qrels = [parse_measure(str(name)) for name in names], whole_grades(qrels)
+        parsed = [parse_measure(str(name)) for name in names]
+        qrels = whole_grades(qrels)
         if not parsed or not qrels:
             raise UsageError("an evaluation needs at least one measure and one judged topic")
         self._measures = {str(measure): measure for measure in parsed}
         self._drop_self = drop_self
-        self.measures, self.topics = list(self._measures), list(qrels)
+        self.measures = list(self._measures)
+        self.topics = list(qrels)
         self.depth: int = max(_cutoff(measure) or DEFAULT_DEPTH for measure in parsed)
         # Judgments are numbered, and ir_measures sees only numbers: not every id is safe in its C code.
         self._starts = offsets([len(judged) for judged in qrels.values()])
@@ -131,7 +133,8 @@ class Evaluator:
 
     def _values(self, name: str, starts: list[int], numbers: I64) -> F64:
         """A value depends only on the topic and the grades in rank order, which tuning seldom changes."""
-        cutoff, grades = _cutoff(self._measures[name]) or len(numbers), self._grades[numbers].tobytes()
+        cutoff = _cutoff(self._measures[name]) or len(numbers)
+        grades = self._grades[numbers].tobytes()
         spans = [(start, min(end, start + cutoff)) for start, end in pairwise(starts)]
         keys = [(name, row, xxh3_128_digest(grades[2 * a : 2 * b])) for row, (a, b) in enumerate(spans)]
         new = {row: numbers[slice(*spans[row])] for row, key in enumerate(keys) if key not in self._known}
@@ -139,7 +142,8 @@ class Evaluator:
         return np.array([self._known[key] for key in keys], np.float64)
 
     def _computed(self, name: str, rankings: dict[int, I64]) -> dict[int, float]:
-        measure, values = self._measures[name], dict.fromkeys(rankings, 0.0)
+        measure = self._measures[name]
+        values = dict.fromkeys(rankings, 0.0)
         rows = list(rankings)
         for start in range(0, len(rows), _TOPICS_AT_ONCE):
             run = {

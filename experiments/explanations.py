@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from axiomsearch.axioms import DEFAULT_DEPTH, ORIG, Axiom, Features
-from axiomsearch.axioms.features import require_hits
+from axiomsearch.axioms.features.features import require_hits
 from axiomsearch.engine import Hits
-from axiomsearch.engine.arrays import I64
 from axiomsearch.engine.documents import id_text
 from axiomsearch.engine.errors import UsageError
+from axiomsearch.engine.jit.arrays import I64
 
 from .agreement import Choice, choose_axioms
 from .passages import by_document, held

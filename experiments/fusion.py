@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from axiomsearch.engine import Hits
-from axiomsearch.engine.arrays import F64
 from axiomsearch.engine.errors import UsageError
-from axiomsearch.engine.search.searcher import check_count
-from axiomsearch.engine.specs import check_range
+from axiomsearch.engine.jit.arrays import F64
+from axiomsearch.engine.parameters import check_count, check_range
 
-from .given import Ordered, aligned, as_run
+from .files.given import Ordered, aligned, as_run
+from .files.runs import Run, ranked
 from .passages import DocumentHits
-from .runs import Run, ranked
 
 RRF_K = 60
 
@@ -38,11 +37,13 @@ def fuse(
     rrf_k: float | None = None,
 ) -> Run:
     """The best `k` documents of every topic that any run has. Ties keep the order of the earlier run."""
-    factors, fused = _checked(len(runs), method, weights, k, rrf_k), Run()
+    factors = _checked(len(runs), method, weights, k, rrf_k)
+    fused = Run()
     for number, run in enumerate(runs, 1):
         if method != "rrf" and isinstance(run, Run) and not run.has_scores:
             raise UsageError(f"run {number} has ranks but no scores, so only rrf can fuse it")
-    given, topics = [], dict[str, None]()
+    given = []
+    topics = dict[str, None]()
     for run in runs:
         given.append(aligned(as_run(run), topics))
         topics |= dict.fromkeys(given[-1])

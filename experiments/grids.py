@@ -45,7 +45,7 @@ def make_grid(
         raise UsageError(f"{scorer} has no parameter to tune")
     grid = {}
     for name in sorted(wanted, key=lambda name: (name != "k1", name != "b")):
-        if name in scorer.inert:
+        if name in scorer.unused_parameters:
             raise UsageError(f"{name} has no effect on {scorer}")
         values = wanted[name]
         grid[name] = _usual(scorer, name) if values is None else _checked(name, values)
@@ -61,7 +61,7 @@ def _tunable(scorer: Scorer, statistics: Statistics) -> list[str]:
         # The largest field is the yardstick: scaling all weights does no more than changing k1.
         largest = statistics.fields[int(np.argmax(statistics.totals.field_lengths))]
         names += BM25F(weights={name: 1 for name in statistics.fields if name != largest}).parameters()
-    return [name for name in names if name not in scorer.inert]
+    return [name for name in names if name not in scorer.unused_parameters]
 
 
 def _usual(scorer: Scorer, name: str) -> tuple[float, ...]:

@@ -4,8 +4,8 @@ import ast
 from functools import lru_cache
 from typing import Any
 
-from axiomsearch.engine.arrays import F64
 from axiomsearch.engine.errors import UsageError
+from axiomsearch.engine.jit.arrays import F64
 
 MAX_GRADE = 10_000  # trec_eval's time and memory grow with the highest grade
 

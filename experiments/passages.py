@@ -9,24 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from axiomsearch.engine import BM25, Hits, Query, Statistics
-from axiomsearch.engine.arrays import I64
 from axiomsearch.engine.documents import id_text, parent_id
+from axiomsearch.engine.jit.arrays import I64
 from axiomsearch.engine.statistics import Frequencies, Matches
 
-_UNREAD, _WHOLE = 0, 1
+_UNREAD = 0
+_WHOLE = 1
 
 
 class DocumentHits(Hits):
     """Hits that have their documents' ids. In all else, each is the passage that stands for its document."""
 
     def __init__(self, passages: Hits, ids: list[str]) -> None:
-        super().__init__(
-            passages.statistics, passages.given_query, passages.docs, passages.scores, passages.scorer
-        )
+        super().__init__(passages.statistics, passages.query, passages.docs, passages.scores, passages.scorer)
         self._ids = list(ids)
 
     def take(self, ranks: I64 | slice, scores: NDArray[np.floating[Any]] | None = None) -> Hits:
-        taken, ids = super().take(ranks, scores), self.ids
+        taken = super().take(ranks, scores)
+        ids = self.ids
         return DocumentHits(taken, [ids[rank] for rank in np.arange(len(ids))[ranks]])
 
     def without(self, id: str | int) -> Hits:
@@ -50,7 +50,8 @@ class _Parents:
             return self._places[docs]
 
     def _read(self, statistics: Statistics, docs: I64) -> None:
-        ids, places = statistics.ids(docs), np.full(len(docs), _WHOLE)
+        ids = statistics.ids(docs)
+        places = np.full(len(docs), _WHOLE)
         if rows := [row for row, id in enumerate(ids) if "#" in id]:
             for row, document in zip(rows, statistics.documents(docs[rows]), strict=True):
                 if parent := parent_id(ids[row], document):
@@ -74,14 +75,16 @@ def parents(statistics: Statistics, docs: I64) -> dict[int, str]:
 def passages(statistics: Statistics, ids: Iterable[str]) -> dict[str, list[int]]:
     """For each of these documents that the collection holds in passages, their numbers in order."""
     found: dict[str, list[int]] = {}
-    wanted, first = list(dict.fromkeys(ids)), 1
+    wanted = list(dict.fromkeys(ids))
+    first = 1
     while wanted:  # in growing rounds, which step over a passage that was deleted
         asked = [(id, f"{id}#{number}") for id in wanted for number in range(first, 2 * first + 2)]
         docs = statistics.numbers([passage for _, passage in asked])
         rows = [row for row, parent in parents(statistics, docs).items() if parent == asked[row][0]]
         for row in rows:
             found.setdefault(asked[row][0], []).append(int(docs[row]))
-        wanted, first = list(dict.fromkeys(asked[row][0] for row in rows)), 2 * first + 2
+        wanted = list(dict.fromkeys(asked[row][0] for row in rows))
+        first = 2 * first + 2
     return found
 
 
@@ -122,7 +125,8 @@ def best_passages(
     weights = Query.of(query, statistics.analyzer).term_weights()
     df, cf = statistics.frequencies(list(weights))
     counts = statistics.occurrences(docs, list(weights)).counts.astype(np.float64)
-    lengths, scores = statistics.lengths(docs).astype(np.float64), np.zeros(len(docs))
+    lengths = statistics.lengths(docs).astype(np.float64)
+    scores = np.zeros(len(docs))
     for term, weight in enumerate(weights.values()):
         if len(rows := np.flatnonzero(counts[:, term])):
             matches = Matches(counts[rows, term], lengths[rows], _no_fields)

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from axiomsearch.engine import Hits, Searchable
 from axiomsearch.engine.errors import UsageError
+from axiomsearch.engine.parameters import check_count
 from axiomsearch.engine.scoring import as_scorer
-from axiomsearch.engine.search.searcher import check_count
 
 if TYPE_CHECKING:
     from axiomsearch.axioms import Axiom
     from axiomsearch.engine import Scorer
-    from axiomsearch.engine.feedback import Feedback
-    from axiomsearch.engine.filters import Where
+    from axiomsearch.engine.query.filters.where import Where
+    from axiomsearch.engine.search.feedback import Feedback
 
     from .selves import Judged
 
@@ -119,7 +119,7 @@ class Ranker:
 
         With `qrels`, the hits are documents or passages, whichever are judged.
         """
-        from .given import aligned, as_qrels, as_topics
+        from .files.given import aligned, as_qrels, as_topics
 
         topics = as_topics(topics)
         qrels = None if qrels is None else aligned(as_qrels(qrels), topics)
@@ -135,7 +135,8 @@ class Ranker:
         from .passages import by_document
         from .selves import own_documents, without_own
 
-        ids, wanted = list(topics), self.candidates(k)
+        ids = list(topics)
+        wanted = self.candidates(k)
         size = min(_TOPICS_IN_A_BATCH, 1 + _HITS_IN_A_BATCH // max(wanted, 1))
         for start in range(0, len(ids), size):
             batch = {id: topics[id] for id in ids[start : start + size]}

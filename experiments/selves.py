@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from axiomsearch.engine import Hits, Statistics
-from axiomsearch.engine.query import Query, QueryLike
+from axiomsearch.engine.query.query import Query, QueryLike
 
 from .passages import held
 

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from axiomsearch.engine.arrays import F64, I64
 from axiomsearch.engine.errors import UsageError
-from axiomsearch.engine.search.searcher import check_count
+from axiomsearch.engine.jit.arrays import F64, I64
+from axiomsearch.engine.parameters import check_count
 
 TESTS = ("t", "randomization")
 ALPHA = 0.05  # intervals are at 95%
-BETTER, WORSE = "▲", "▼"
+BETTER = "▲"
+WORSE = "▼"
 
 _TIE = 1e-9  # smaller differences are rounding
 _RESAMPLES = 10_000
@@ -67,8 +68,10 @@ def _t_test(differences: F64) -> float:
 
 def _randomization_test(differences: F64, seed: int) -> float:
     """How often random signs give a sum as far from zero."""
-    changed, random = differences[differences != 0], np.random.default_rng(seed)
-    step, extreme = max(1, _SIGNS_AT_ONCE // max(len(changed), 1)), 0
+    changed = differences[differences != 0]
+    random = np.random.default_rng(seed)
+    step = max(1, _SIGNS_AT_ONCE // max(len(changed), 1))
+    extreme = 0
     for start in range(0, _RESAMPLES, step):
         kept = random.integers(0, 2, (min(step, _RESAMPLES - start), len(changed)), np.bool_)
         extreme += int((np.abs(2 * (kept @ changed) - changed.sum()) >= abs(changed.sum()) - _TIE).sum())
@@ -77,7 +80,8 @@ def _randomization_test(differences: F64, seed: int) -> float:
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's correction, which bounds the chance of any false finding among them."""
-    order, corrected = np.argsort(p_values), np.empty(len(p_values))
+    order = np.argsort(p_values)
+    corrected = np.empty(len(p_values))
     corrected[order] = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1))
     return [min(float(p), 1.0) for p in corrected]
 

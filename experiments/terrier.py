@@ -12,9 +12,9 @@ from axiomsearch.engine import Hits, Query, Scorer, Searchable, Statistics, Text
 from axiomsearch.engine.documents import field_text, field_value, id_text
 from axiomsearch.engine.errors import InputError, UsageError
 
-from .matching import as_hits, examples
+from .files.runs import ranked, strictly_decreasing
+from .outside import as_hits, examples
 from .ranker import Ranker
-from .runs import ranked, strictly_decreasing
 
 try:
     import pandas as pd
@@ -44,7 +44,8 @@ class Retriever(pt.Transformer):  # type: ignore[misc]
         by_document: bool = True,
     ) -> None:
         self.index = index if isinstance(index, Searchable) else open_collection(index)
-        self.scorer, self.k = scorer, k
+        self.scorer = scorer
+        self.k = k
         self.drop_self = drop_self
         self.by_document = by_document
         names = [metadata] if isinstance(metadata, str) else metadata

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from axiomsearch.engine import Scorer, Searchable
-from axiomsearch.engine.arrays import F64, I64
+from axiomsearch.engine.jit.arrays import F64, I64
 
 from .evaluation import Evaluator, judged_topics, unmatched
+from .files.qrels import Qrels
 from .grids import Grid, accepts, make_grid, present_value, with_values
 from .measures import overall
-from .qrels import Qrels
 from .ranker import Ranker, as_ranker
 from .selves import own_notices
 from .significance import Difference, k_folds, paired
@@ -74,13 +74,17 @@ class _Search:
         measure: Callable[[Scorer], F64],
         progress: Callable[[int, int], None],
     ) -> None:
-        self._start, self._grid, self._measure, self._progress = start, grid, measure, progress
+        self._start = start
+        self._grid = grid
+        self._measure = measure
+        self._progress = progress
         self._sizes = [len(values) for values in grid.values()]
         self._origin = tuple(
             int(np.abs(np.array(values) - present_value(start, name)).argmin())
             for name, values in grid.items()
         )
-        axes, count = range(len(grid)), math.prod(self._sizes)
+        axes = range(len(grid))
+        count = math.prod(self._sizes)
         is_whole = count <= MAX_EXHAUSTIVE or len(grid) <= 2
         self._blocks = [axes] if is_whole else [axes[:2], *(axes[n : n + 1] for n in axes[2:])]
         self._total = count if is_whole else 0  # a climb's length is not known
@@ -106,7 +110,8 @@ class _Search:
         def merit(point: Point) -> tuple[float, float, Point]:
             return round(float(self.values(point)[rows].mean()), 12), -math.dist(point, self._origin), point
 
-        point, before = self._origin, None
+        point = self._origin
+        before = None
         while point != before:
             before = point
             for axes in self._blocks:
@@ -134,14 +139,17 @@ def tune(
     ranker = as_ranker(scorer, drop_self)
     start = ranker.scorer_for(index)
     asked, judged, notices = judged_topics(topics, qrels, index.statistics)
-    evaluator, splits = Evaluator(judged, [measure]), k_folds(len(asked), folds, seed)
-    name, values = evaluator.measures[0], make_grid(start, index.statistics, grid)
+    evaluator = Evaluator(judged, [measure])
+    splits = k_folds(len(asked), folds, seed)
+    name = evaluator.measures[0]
+    values = make_grid(start, index.statistics, grid)
 
     def measured(candidate: Scorer) -> F64:
         found = replace(ranker, scorer=candidate).run(index, asked, evaluator.depth, threads, qrels=judged)
         return evaluator.as_given(dict(found))[name]
 
-    search, held_out = _Search(start, values, measured, progress), np.empty(len(asked))
+    search = _Search(start, values, measured, progress)
+    held_out = np.empty(len(asked))
     winners = [search.best(fitted) for fitted, _ in splits]
     for winner, (_, held) in zip(winners, splits, strict=True):
         held_out[held] = search.values(winner)[held]

@@ -5,7 +5,7 @@ python -m scripts.fit_weights
 
 from axiomsearch.axioms import write_axioms
 from axiomsearch.axioms.weights import BUILT_IN_WEIGHTS
-from axiomsearch.experiments.fitting import anchored_sum
+from axiomsearch.experiments.learning.fitting import anchored_sum
 from benchmarks.judged import FREE, NINE, Collection, built_in_weights
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from axiomsearch.axioms.arguments.local import BITS, MODEL_FILE, Encoded, encode, in_context
-from axiomsearch.engine.arrays import F64, Bool, owners
+from axiomsearch.engine.jit.arrays import F64, Bool, owners
 
 CLAIMS = {"Claim", "policy", "value"}  # the other labels are premises
 FOLDS = 4
@@ -66,7 +66,8 @@ def examples(records: list[Record], encoded: Encoded) -> Examples:
             claim.append(shares[1] > shares[0] / 2)
     cells = np.unique(owners(encoded.firsts)[encoded.rows] << BITS | encoded.columns)
     common = (np.bincount(cells % 2**BITS, minlength=2**BITS) >= MIN_TEXTS)[encoded.columns]
-    rows, columns = encoded.rows[common], encoded.columns[common]
+    rows = encoded.rows[common]
+    columns = encoded.columns[common]
     matrix = csr_array((encoded.scales[rows], (rows, columns)), shape=(len(inside), 2**BITS))
     return Examples(matrix, np.array(inside), np.array(claim), 1.0 * (encoded.ends - encoded.starts))
 
@@ -77,7 +78,8 @@ def fit(matrix: csr_array, targets: Bool, penalty: float) -> tuple[F64, float]:
     matrix = matrix[:, used]
 
     def loss(point: F64) -> tuple[float, F64]:
-        weights, scores = point[1:], matrix @ point[1:] + point[0]
+        weights = point[1:]
+        scores = matrix @ point[1:] + point[0]
         errors = expit(scores) - targets
         value = (np.logaddexp(0, scores) - scores * targets).sum() + penalty / 2 * (weights**2).sum()
         return value, np.r_[errors.sum(), errors @ matrix + penalty * weights]

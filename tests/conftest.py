@@ -1,7 +1,10 @@
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from axiomsearch.engine.jit import checking_bounds
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -23,3 +26,10 @@ def shared():
 def private_cache(tmp_path_factory, monkeypatch):
     """Searching a folder must not touch the user's own cache."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture(autouse=True)
+def bounds_checks(request):
+    """Property tests run kernels that refuse to go outside an array."""
+    with checking_bounds() if request.node.get_closest_marker("hypothesis") else nullcontext():
+        yield

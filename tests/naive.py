@@ -1,12 +1,14 @@
 """The formulas of the literature, one document and one term at a time, in double precision."""
 
-from math import log
+from contextlib import contextmanager
+from math import inf, log
 
 import numpy as np
 import pytest
 
 from axiomsearch.engine import Index
 from axiomsearch.engine.index.schema import Budget
+from axiomsearch.engine.jit import one_shot
 
 T4 = ["cat sat", "dog sat", "cat cat dog ran", "bird"]
 ALGORITHMS = "auto", "maxscore", "wand", "exhaustive"
@@ -71,3 +73,34 @@ def assert_top_k(hits, expected, k, order):
     assert np.allclose(hits.scores, sorted(expected.values(), reverse=True)[:k], rtol=1e-5, atol=1e-5)
     places = {id: place for place, id in enumerate(order)}
     assert ranking(hits) == sorted(ranking(hits), key=lambda hit: (-hit[1], places[hit[0]]))
+
+
+def random_text(rng, vocabulary, longest):
+    return " ".join(f"t{int(vocabulary ** rng.random())}" for _ in range(rng.randint(0, longest)))
+
+
+def random_index(rng, size, vocabulary):
+    """Several commits of very different lengths, with replaced and deleted documents."""
+    index, live = with_windows(rng.choice([3, 50, 700, 65_535])), {}
+    for _ in range(rng.randint(1, 3)):
+        longest, batch = rng.choice([2, 12, 60]), []
+        for _ in range(rng.randint(1, size)):
+            fields = rng.sample(["title", "text", "note"], rng.randint(1, 3))
+            texts = {name: random_text(rng, vocabulary, longest if name == "text" else 3) for name in fields}
+            batch.append({"id": f"d{rng.randrange(8 * size)}", **texts})
+            live.pop(batch[-1]["id"], None)
+            live[batch[-1]["id"]] = batch[-1]
+        index.add(batch)
+        gone = rng.sample(list(live), len(live) // rng.choice([5, 1000]))
+        index.delete(gone)
+        live = {id: document for id, document in live.items() if id not in gone}
+    return index, list(live.values())
+
+
+@contextmanager
+def interpreted():
+    """Fails unless the block's kernels ran, and all in the interpreter, however long that takes."""
+    with one_shot() as request:
+        request.budget = inf
+        yield
+    assert request.interpreted and not request.compiled

@@ -15,9 +15,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
+from axiomsearch.axioms.diagnosis.probe import Probe
 from axiomsearch.engine import Scorer, Statistics
-from axiomsearch.engine.arrays import F64
-from axiomsearch.engine.scoring.probe import Probe
+from axiomsearch.engine.jit.arrays import F64
 from axiomsearch.experiments.comparison import Comparison
 from axiomsearch.experiments.tuning import Tuning
 
@@ -69,7 +69,8 @@ def topic_plot(comparison: Comparison) -> bytes:
     columns = 2 if len(others) == 4 else min(len(others), 3)
     rows = math.ceil(len(others) / columns)
     figure = Figure((_WIDTH, 0.5 + 2.1 * rows))
-    measure, panels = comparison.measures[0], list[Axes]()
+    measure = comparison.measures[0]
+    panels = list[Axes]()
     for number, system in enumerate(others, 1):
         axes = figure.add_subplot(rows, columns, number, sharey=panels[0] if panels else None)
         values = np.sort(comparison.changes(system) if comparison.test else system.values[measure])[::-1]
@@ -95,7 +96,8 @@ def probed_df(statistics: Statistics) -> int:
 
 def curves(scorer: Scorer, statistics: Statistics, tf: F64, lengths: F64) -> tuple[F64, F64]:
     """A term's score by tf and by length. At the mean length, no occurrence is 0 and one is 1."""
-    probe, mean = Probe(scorer, statistics, probed_df(statistics)), statistics.totals.mean_length
+    probe = Probe(scorer, statistics, probed_df(statistics))
+    mean = statistics.totals.mean_length
     zero, one = probe([0, 1], mean).tolist()
     unit = abs(one - zero) or 1
     return (probe(tf, mean) - zero) / unit, (probe(1, lengths) - zero) / unit
@@ -104,7 +106,8 @@ def curves(scorer: Scorer, statistics: Statistics, tf: F64, lengths: F64) -> tup
 @_styled()
 def curve_plot(scorers: Sequence[Scorer], statistics: Statistics) -> bytes:
     mean = statistics.totals.mean_length
-    tf, lengths = np.arange(16.0), np.linspace(max(1, mean / 10), max(2, 5 * mean), 100)
+    tf = np.arange(16.0)
+    lengths = np.linspace(max(1, mean / 10), max(2, 5 * mean), 100)
     figure = Figure((_WIDTH, 3.6 + 0.2 * math.ceil(len(scorers) / 4)))
     by_tf, by_length = figure.subplots(1, 2)
     lines = []
@@ -144,7 +147,8 @@ def curve_plot(scorers: Sequence[Scorer], statistics: Statistics) -> bytes:
 @_styled()
 def write_heat_map(tuning: Tuning, path: str | os.PathLike[str]) -> None:
     """The measure over the grid's first two parameters, as PNG, SVG or PDF."""
-    surface, (across, up) = tuning.surface.T, tuning.peak
+    surface = tuning.surface.T
+    (across, up) = tuning.peak
     figure = Figure((7.5, 2 + 0.38 * min(len(surface), 10)))
     axes = figure.add_subplot()
     # A few very bad corners would use up the colours that tell the good settings apart.

@@ -11,8 +11,8 @@ from axiomsearch.experiments.comparison import Comparison
 from axiomsearch.experiments.significance import BETTER
 
 from . import plots
-from .comparison import Cell, Sheet, differences, extremes, summary
 from .terminal import counted, visible
+from .views.comparison import Cell, Sheet, differences, extremes, summary
 
 _HEAD = """\
 <!doctype html>
@@ -50,7 +50,8 @@ def write_report(comparison: Comparison, path: str | os.PathLike[str]) -> None:
 
 
 def _parts(comparison: Comparison) -> Iterator[str]:
-    totals, baseline = comparison.statistics.totals, visible(comparison.baseline.name)
+    totals = comparison.statistics.totals
+    baseline = visible(comparison.baseline.name)
     yield _HEAD
     yield _paragraph(f"{counted(totals.documents, 'document')}. The baseline is {baseline}.")
     if comparison.notices:

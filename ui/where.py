@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from axiomsearch.engine.errors import UsageError
-from axiomsearch.engine.filters import READ_WORDS, Untyped
+from axiomsearch.engine.query.filters.where import READ_WORDS, Untyped
 
 _FILTER = re.compile(r"([^=<>]+)(==|>=|<=|=|>|<)(.*)", re.DOTALL)
 _BOUNDS = {">": "gt", ">=": "gte", "<": "lt", "<=": "lte"}
@@ -25,7 +25,8 @@ def parse_filters(texts: Iterable[str]) -> dict[str, dict[str, Any]]:
             forms = "year=2020, year=2019,2020, year=2000..2010, code=SKU* or file.path=notes/"
             raise UsageError(f"cannot read the filter {text!r:.60}; write it like {forms}")
         name = match[1].strip()
-        tests, new = where.setdefault(name, {}), _tests(name, match[2], match[3].strip())
+        tests = where.setdefault(name, {})
+        new = _tests(name, match[2], match[3].strip())
         if tests.keys() & new.keys():
             raise UsageError(f"{name!r:.60} has two filters of one kind; for either value, write {name}=a,b")
         tests |= new

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from axiomsearch.engine.analysis import get_analyzer
-from axiomsearch.engine.arrays import F64, I64, offsets, owners
+from axiomsearch.engine.analysis.sentences import split_sentences
+from axiomsearch.engine.jit.arrays import F64, I64, offsets, owners
 
 from ..parameters import Described
-from ..sentences import split_sentences
 from .tagger import Unit
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
@@ -38,7 +38,8 @@ class Encoded(NamedTuple):
 def encode(texts: Sequence[str]) -> Encoded:
     """A sentence's features are its words, its pairs of neighbouring words and its length, hashed."""
     data = [text.encode(errors="replace") for text in texts]
-    sentences, scan = split_sentences(data), get_analyzer("standard").scan(data)
+    sentences = split_sentences(data)
+    scan = get_analyzer("standard").scan(data)
     text, starts, ends = scan.spans
     count = len(sentences.starts)
     rows = np.searchsorted(sentences.starts, starts, side="right") - 1
@@ -50,7 +51,8 @@ def encode(texts: Sequence[str]) -> Encoded:
     hashes = np.concatenate([words, (words + (previous >> np.uint64(7))) * _MULTIPLIER, lengths])
     rows = np.concatenate([rows, rows, np.arange(count)])
     known = rows >= 0
-    rows, columns = rows[known], (hashes[known] >> np.uint64(64 - BITS)).astype(np.int64)
+    rows = rows[known]
+    columns = (hashes[known] >> np.uint64(64 - BITS)).astype(np.int64)
     continuations = np.flatnonzero(text & 0xC0 == 0x80)
     origins, first, last = (
         at - np.searchsorted(continuations, at)
@@ -63,7 +65,8 @@ def encode(texts: Sequence[str]) -> Encoded:
 def in_context(scores: F64, firsts: I64, pull: float) -> F64:
     """A weighted mean of each score and, with weight `pull`, its two neighbours in the same text."""
     links = pull * (np.diff(owners(firsts)) == 0)
-    totals, weights = scores.copy(), np.ones(len(scores))
+    totals = scores.copy()
+    weights = np.ones(len(scores))
     for here, there in (slice(1, None), slice(-1)), (slice(-1), slice(1, None)):
         totals[here] += links * scores[there]
         weights[here] += links
@@ -94,7 +97,8 @@ class LocalTagger(Described):
     """Marks whole sentences of English text as claims or premises."""
 
     def tag(self, texts: Sequence[str]) -> list[list[Unit]]:
-        model, encoded = _shipped_model(), encode(texts)
+        model = _shipped_model()
+        encoded = encode(texts)
         chosen = in_context(model.scores(encoded, 0), encoded.firsts, model.pull) > 0
         kinds = [KINDS[claim] for claim in (model.scores(encoded, 1) > 0)[chosen].tolist()]
         units = list(map(Unit, encoded.starts[chosen].tolist(), encoded.ends[chosen].tolist(), kinds))

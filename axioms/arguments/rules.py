@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from axiomsearch.engine.arrays import F64, offsets
+from axiomsearch.engine.analysis.sentences import split_sentences
 from axiomsearch.engine.errors import UsageError
+from axiomsearch.engine.jit.arrays import F64, offsets
 
 from ..base import Rule, ValueRule
-from ..features import Features
+from ..features.features import Features
 from ..pairs import Matrix, Values, larger, signs
 from ..preconditions import LEN, Precondition
-from ..sentences import split_sentences
 from .labels import Labels
 from .local import LocalTagger
 from .tagged import Tagged, tagged

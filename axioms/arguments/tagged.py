@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from axiomsearch.engine.arrays import I64, Bool, offsets, owners
 from axiomsearch.engine.errors import UsageError
+from axiomsearch.engine.jit.arrays import I64, Bool, offsets, owners
 
-from ..features import Features
+from ..features.features import Features
 from .local import LocalTagger
 from .tagger import Tagger, Unit, checked_units
 
@@ -32,7 +32,8 @@ class Tagged:
 
     @cached_property
     def terms(self) -> TermsInUnits:
-        features, analysis = self._features, self._features.analysis
+        features = self._features
+        analysis = self._features.analysis
         numbers = {term: number for number, term in enumerate(features.terms)}
         terms = np.array([numbers.get(term, -1) for term in analysis.terms], np.int64)[analysis.forms]
         tokens = np.flatnonzero(terms >= 0)
@@ -62,7 +63,8 @@ class Tagged:
 def _tag(tagger: Tagger, texts: list[str]) -> list[list[Unit]]:
     if type(tagger) is LocalTagger:  # its units need no checking
         return tagger.tag(texts)
-    found, name = list(tagger.tag(list(texts))), f"{type(tagger).__name__}.tag"
+    found = list(tagger.tag(list(texts)))
+    name = f"{type(tagger).__name__}.tag"
     if len(found) != len(texts):
         raise UsageError(f"{name} must give one list of units for each of the {len(texts)} texts")
     return [checked_units(text, spans, name) for text, spans in zip(texts, found, strict=True)]

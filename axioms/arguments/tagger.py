@@ -46,7 +46,8 @@ def units_from_tags(text: str, tags: Iterable[tuple[str, str]]) -> list[Unit]:
     A B label begins a unit, and so does an I label that continues none.
     """
     units: list[Unit] = []
-    at, inside = 0, False
+    at = 0
+    inside = False
     for token, label in tags:
         start, at = _locate(text, token, at)
         kind, _, place = label.partition("-")

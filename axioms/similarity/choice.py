@@ -6,9 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
-from axiomsearch.engine.arrays import F64
 from axiomsearch.engine.errors import InputError, UsageError
-from axiomsearch.engine.sources.streams import format_suffix
+from axiomsearch.engine.jit.arrays import F64
+from axiomsearch.engine.sources.formats.streams import format_suffix
 
 from .vectors import WordVectors
 from .wordnet import WordNet

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from axiomsearch.engine.analysis import get_analyzer
-from axiomsearch.engine.arrays import F32, F64
 from axiomsearch.engine.errors import InputError
-from axiomsearch.engine.sources.streams import decode, line_chunks, place
+from axiomsearch.engine.jit.arrays import F32, F64
+from axiomsearch.engine.sources.formats.streams import decode, line_chunks, place
 
 _NUMBER = re.compile(rb"(?i)[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan$")
 
@@ -26,7 +26,7 @@ class WordVectors:
         words, self._vectors = _read(self.path)
         self._rows: dict[str, int] = {}
         # Analysers fold case and accents, so `Zürich` stands in for `zurich` if the file lacks that.
-        for spellings in words, map(str.lower, words), get_analyzer("standard").fold(words):
+        for spellings in words, map(str.lower, words), get_analyzer("standard").normalize(words):
             for row, word in enumerate(spellings):
                 self._rows.setdefault(word, row)
 
@@ -52,7 +52,8 @@ def _read(path: Path) -> tuple[list[str], F32]:
     width = int(first[1]) if has_header else _count_numbers(first)
     if width < 1:
         raise InputError(f"{place(path, line)}: expected the numbers of words and dimensions, or a vector")
-    words, values = [], array("f")
+    words = []
+    values = array("f")
     for number, fields in rows if has_header else chain([(line, first)], rows):
         pieces = _word_pieces(fields, width)
         words.append(decode(b" ".join(fields[:pieces]), path, number))

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from axiomsearch.engine.arrays import F64, I32, I64, U8, offsets
 from axiomsearch.engine.jit import kernel, step
+from axiomsearch.engine.jit.arrays import F64, I32, I64, U8, offsets
 
 _TABLE = Path(__file__).with_name("wordnet.npz")
 _UNKNOWN = -1
-_MICROS_PER_PAIR = 3  # when interpreted
 
 # WordNet's regular inflections as ending:replacement. Parts of speech and rules are tried in this order.
 _ENDINGS = {
@@ -55,8 +54,7 @@ class WordNet:
         tree = _hierarchy()
         there, back = np.zeros((2, len(words), len(others)))
         marks = np.zeros(len(tree.min_depths), np.uint8)
-        run = _wu_palmer.sized(_MICROS_PER_PAIR * there.size)
-        run(tree, _synsets(words), _synsets(others), marks, there.ravel(), back.ravel())
+        _wu_palmer(tree, _synsets(words), _synsets(others), marks, there.ravel(), back.ravel())
         return there, back
 
 
@@ -96,7 +94,7 @@ def _first_synset(word: str) -> int:
     return _UNKNOWN
 
 
-@kernel
+@kernel(cost=lambda there: 3 * len(there))
 def _wu_palmer(tree: Hierarchy, rows: I64, columns: I64, marks: U8, there: F64, back: F64) -> None:
     """`marks` holds one more than the distance to each ancestor of the column's synset, and else 0.
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import orjson
 
-K1, B = 1.2, 0.75
+K1 = 1.2
+B = 0.75
 
 
 def read_corpus(corpus: Path) -> Iterator[tuple[str, str]]:

@@ -21,7 +21,8 @@ def supply_similarities(case: dict[str, Any]) -> None:
     table = {}
     for word, there, back in zip(case["query"], case["there"], case["back"], strict=True):
         for other, score, reverse in zip(case["words"], there, back, strict=True):
-            table[word, other], table[other, word] = score, reverse
+            table[word, other] = score
+            table[other, word] = reverse
     module: Any = importlib.import_module("ir_axioms.tools.similarity.wordnet")
     module.wordnet = SimpleNamespace(synsets=lambda word: [word], wup_similarity=lambda a, b: table[a, b])
 

@@ -39,7 +39,9 @@ class Peer:
     def __init__(self, folder: Path) -> None:
         index = tantivy.Index.open(str(folder))
         index.register_tokenizer("english", analyzer())
-        self._index, self._schema, self._searcher = index, index.schema, index.searcher()
+        self._index = index
+        self._schema = index.schema
+        self._searcher = index.searcher()
         self._analyze = analyzer().analyze
 
     def _parse(self, text: str, occur: Occur) -> Query:
@@ -56,7 +58,8 @@ class Peer:
 
     def page(self, text: str, k: int) -> list[Any]:
         """Each hit's stored document and snippet."""
-        query, searcher = self._parse(text, Occur.Should), self._searcher
+        query = self._parse(text, Occur.Should)
+        searcher = self._searcher
         snippets = tantivy.SnippetGenerator.create(searcher, query, self._schema, "body")
         documents = [searcher.doc(address) for _, address in searcher.search(query, k, count=False).hits]
         found = map(snippets.snippet_from_doc, documents)

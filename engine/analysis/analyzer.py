@@ -1,25 +1,25 @@
-"""An analyzer is a scanner, a folder and a stemmer."""
+"""An analyzer is a tokenizer, a normaliser and a stemmer."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from xxhash import xxh3_64_hexdigest
 
-from ..arrays import I32, I64, U8, Bool, offsets, owners
 from ..errors import UsageError
-from ..jit import prefers_interpreter
+from ..jit.arrays import I32, I64, U8, Bool, offsets, owners
 from ..jit.kernel import Kernel
-from ..strings import PADDING, Spans, StringTable, join_spans
-from . import filters, lucene, standard
+from ..jit.strings import PADDING, Spans, StringTable, join_spans
+from . import lucene, normalize, standard
 from .characters import Classes
 
-ANALYZERS = ("standard", "lucene", "whitespace", *filters.OWN_LETTERS)
+ANALYZERS = ("standard", "lucene", "whitespace", *normalize.OWN_LETTERS)
 
 _SHORT_TEXT = 4096
-_MICROS_PER_BYTE = 0.5  # for the interpreted scanner
 
 # An index records the terms of this text, so that a changed stemmer cannot silently lose matches.
 _PROBE = (
@@ -28,14 +28,27 @@ _PROBE = (
     "bibliotecas klokkerne flickorna taloissa házakban frumoasă kitaplarımız книгами ανθρώπων "
     "والمكتبات புத்தகங்கள் 東京都に ภาษาไทย हिन्दी"
 )
+# And the tokens of this one, which meets each rule of each tokenizer.
+_TOKEN_PROBE = (
+    "It's C++ F# a_b x-1 getURL 2,750.5 v1.2 a@b.c/d U.S.A. "
+    'e\u0301\u00ad\u00e9 \u05d0"\u05d1 東京に ไทย 한국 ٣ 😀'
+)
 
 
 class Token(NamedTuple):
     term: str  # "" for a stop word
-    word: str  # folded but not stemmed
+    word: str  # normalised but not stemmed
     position: int
     start: int  # in characters
     end: int
+
+
+class Scanned(NamedTuple):
+    """The tokens of one text, stop words too."""
+
+    terms: list[str]
+    words: list[str]
+    starts: list[int]  # in bytes; only a compound starts before the token that it follows
 
 
 class Scan(NamedTuple):
@@ -45,17 +58,17 @@ class Scan(NamedTuple):
 
     @property
     def stacked(self) -> Bool:
-        """Whole codes. Each follows its last part and shares that part's position."""
+        """Compounds. Each follows its last part and shares that part's position."""
         stacked = np.zeros(len(self.spans.starts), np.bool_)
         np.less(self.spans.starts[1:], self.spans.starts[:-1], out=stacked[1:])
         return stacked
 
-    def tokens_at(self, texts: I64, positions: I64, wants_code: Bool) -> I64:
+    def tokens_at(self, texts: I64, positions: I64, wants_compound: Bool) -> I64:
         """The token at each of these positions of these texts."""
         stacked = np.append(self.stacked, False)
         unstacked = np.flatnonzero(~stacked)
         tokens: I64 = unstacked[unstacked.searchsorted(self.firsts[texts]) + positions]
-        tokens += wants_code & stacked[tokens + 1]
+        tokens += wants_compound & stacked[tokens + 1]
         return tokens
 
     def characters(self, texts: I64, tokens: I64 | slice) -> tuple[I64, I64]:
@@ -72,13 +85,26 @@ class Analysis:
 
     scan: Scan
     forms: I32  # for each token, an index into `words` and `terms`
-    words: list[str]  # of each form: folded but not stemmed
+    words: list[str]  # of each form: normalised but not stemmed
     terms: list[str]  # of each form: "" for a stop word
 
     @property
     def firsts(self) -> I64:
         """The tokens of text t are `firsts[t] .. firsts[t + 1]`."""
         return self.scan.firsts
+
+    def scanned(self, text: int) -> Scanned:
+        own = slice(self.firsts[text], self.firsts[text + 1])
+        forms = self.forms[own].tolist()
+        terms = [self.terms[form] for form in forms]
+        return Scanned(terms, [self.words[form] for form in forms], self.scan.spans.starts[own].tolist())
+
+    def each_scanned(self) -> Iterator[Scanned]:
+        forms = self.forms.tolist()
+        terms = [self.terms[form] for form in forms]
+        words = [self.words[form] for form in forms]
+        starts = self.scan.spans.starts.tolist()
+        return (Scanned(terms[a:b], words[a:b], starts[a:b]) for a, b in pairwise(self.firsts.tolist()))
 
     @cached_property
     def positions(self) -> I64:
@@ -92,8 +118,8 @@ class Analysis:
         return self.scan.characters(owners(self.firsts), slice(None))
 
 
-class _Room:
-    """Buffers for a text of up to `size` bytes. Memory views are cheaper to use than arrays."""
+class _Buffers:
+    """For a text of up to `size` bytes. Memory views are cheaper to use than arrays."""
 
     def __init__(self, size: int) -> None:
         views: Any = [
@@ -102,16 +128,17 @@ class _Room:
             np.zeros(4, np.int64).data,
         ]
         self.starts, self.ends, self.limits = views
-        self.bounds, self.firsts = self.limits[:2], self.limits[2:]
+        self.bounds = self.limits[:2]
+        self.firsts = self.limits[2:]
         self.joined: Any = np.empty(4 * size, np.uint8).data  # a character is in three tokens at most
 
 
-class _Rooms(threading.local):
+class _Local(threading.local):
     def __init__(self) -> None:
-        self.room = _Room(_SHORT_TEXT)
+        self.buffers = _Buffers(_SHORT_TEXT)
 
 
-_rooms = _Rooms()
+_local = _Local()
 
 
 @dataclass(frozen=True, repr=False)
@@ -119,7 +146,7 @@ class Analyzer:
     name: str
     scanner: Kernel[[Spans, I64, U8, I64], None]
     classes: Classes
-    fold: Callable[[list[str]], list[str]]  # forms to words
+    normalize: Callable[[list[str]], list[str]]  # forms to words
     stem: Callable[[list[str]], list[str]]  # words to terms; "" for a stop word
 
     def scan(self, texts: Sequence[bytes]) -> Scan:
@@ -127,22 +154,20 @@ class Analyzer:
         data = b"\0".join([*texts, PADDING])
         bounds = offsets(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
         starts, ends = np.empty(len(data), np.int32), np.empty(len(data), np.int32)
-        text, firsts = np.frombuffer(data, np.uint8), np.zeros(len(bounds), np.int64)
+        text = np.frombuffer(data, np.uint8)
+        firsts = np.zeros(len(bounds), np.int64)
         self._run_scanner(Spans(text, starts, ends), bounds, data.isascii(), firsts)
         return Scan(Spans(text, starts[: firsts[-1]], ends[: firsts[-1]]), bounds, firsts)
 
     def _run_scanner(self, spans: Spans, bounds: I64, is_ascii: bool, firsts: I64) -> None:
-        if prefers_interpreter(_MICROS_PER_BYTE * len(spans.text)):
-            self.scanner.interpreted(spans, bounds, self.classes.on_demand, firsts)
-        else:
-            self.scanner(spans, bounds, self.classes.ascii if is_ascii else self.classes.whole, firsts)
+        self.scanner(spans, bounds, self.classes.table(is_ascii), firsts)
 
     def analyze(self, texts: Sequence[str]) -> Analysis:
-        """Many texts at once. Each distinct form is folded and stemmed only once."""
+        """Many texts at once. Each distinct form is normalised and stemmed only once."""
         scan = self.scan([text.encode(errors="replace") for text in texts])
         table = StringTable(min(len(scan.spans.starts), 1 << 14))
         forms = table.intern(scan.spans)
-        words = self.fold(table.spelled())
+        words = self.normalize(table.decode())
         return Analysis(scan, forms, words, self.stem(words))
 
     def tokens(self, text: str) -> list[Token]:
@@ -154,20 +179,33 @@ class Analyzer:
             for form, position, start, end in zip(*(column.tolist() for column in columns), strict=True)
         ]
 
-    def terms(self, text: str) -> list[str]:
-        """The terms of one short text, in order. Lean, because every single search pays for it."""
+    def scan_one(self, text: str) -> Scanned:
+        """The tokens of one short text. Lean, because every single search pays for it."""
         data: Any = text.encode(errors="replace") + PADDING
-        room = _rooms.room if len(data) <= _SHORT_TEXT else _Room(len(data))
-        room.limits[1] = len(data) - len(PADDING) + 1
-        spans = Spans(data, room.starts, room.ends)
-        self._run_scanner(spans, room.bounds, data.isascii(), room.firsts)
-        size = join_spans.sized(len(data))(spans, room.limits[3], room.joined)
-        words = self.fold(str(room.joined[:size], "utf-8").split("\0")[:-1])
-        return list(filter(None, self.stem(words)))
+        buffers = _local.buffers if len(data) <= _SHORT_TEXT else _Buffers(len(data))
+        buffers.limits[1] = len(data) - len(PADDING) + 1
+        spans = Spans(data, buffers.starts, buffers.ends)
+        self._run_scanner(spans, buffers.bounds, data.isascii(), buffers.firsts)
+        count = buffers.limits[3]
+        size = join_spans(spans, count, buffers.joined)
+        words = self.normalize(str(buffers.joined[:size], "utf-8").split("\0")[:-1])
+        return Scanned(self.stem(words), words, buffers.starts[:count].tolist())
+
+    def terms(self, text: str) -> list[str]:
+        """The terms of one short text, in order."""
+        return list(filter(None, self.scan_one(text).terms))
 
     @cached_property
     def fingerprint(self) -> str:
-        return " ".join(self.stem(self.fold(_PROBE.split())))
+        """Changes with the tokenizer, the normaliser or the stemmer. It loads no compiled code."""
+        data = _TOKEN_PROBE.encode() + PADDING
+        spans = Spans(np.frombuffer(data, np.uint8), *np.zeros((2, 3 * len(data)), np.int32))
+        bounds = np.array([0, len(data) - len(PADDING) + 1])
+        firsts = np.zeros(2, np.int64)
+        self.scanner.interpreted(spans, bounds, self.classes.on_demand, firsts)
+        places = zip(spans.starts[: firsts[1]].tolist(), spans.ends.tolist(), strict=False)
+        tokens = " ".join(data[start:end].decode() for start, end in places)
+        return f"{' '.join(self.stem(self.normalize(_PROBE.split())))}\n{xxh3_64_hexdigest(tokens.encode())}"
 
     def __repr__(self) -> str:
         return f"get_analyzer({self.name!r})"
@@ -191,8 +229,8 @@ def _built(name: str) -> Analyzer:
             name,
             lucene.scan_lucene,
             lucene.LUCENE_CLASSES,
-            filters.fold_like_lucene,
-            filters.stem_like_lucene,
+            normalize.normalize_like_lucene,
+            normalize.stem_like_lucene,
         )
-    stem = list if name == "standard" else filters.Snowball(name)
-    return Analyzer(name, standard.scan_standard, standard.STANDARD_CLASSES, filters.Folder(name), stem)
+    stem = list if name == "standard" else normalize.Snowball(name)
+    return Analyzer(name, standard.scan_standard, standard.STANDARD_CLASSES, normalize.Normalizer(name), stem)

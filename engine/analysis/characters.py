@@ -7,16 +7,20 @@ from typing import cast
 
 import numpy as np
 
-from ..arrays import U8
-from ..jit import step
+from ..jit import Lazy, is_interpreting, step
+from ..jit.arrays import U8
 
 # Unicode assigns nothing else, private use aside.
 _ASSIGNED = range(0x34000), range(0xE0000, 0xE01F0)
 
 
-class _OnDemand(dict[int, int]):
-    def __init__(self, classify: Callable[[str], int]) -> None:
+class _OnDemand(dict[int, int], Lazy):
+    def __init__(self, classify: Callable[[str], int], whole: Callable[[], U8]) -> None:
         self._classify = classify
+        self._whole = whole
+
+    def whole(self) -> U8:
+        return self._whole()
 
     def __missing__(self, point: int) -> int:
         self[point] = self._classify(chr(point)) if any(point in block for block in _ASSIGNED) else 0
@@ -28,14 +32,21 @@ class Classes:
 
     def __init__(self, classify: Callable[[str], int]) -> None:
         self._classify = classify
-        self.on_demand = cast(U8, _OnDemand(classify))  # for the interpreter
+        self.on_demand = _OnDemand(classify, lambda: self._whole)
+        self._ascii_on_demand = _OnDemand(classify, lambda: self._ascii)
+
+    def table(self, is_ascii: bool) -> U8:
+        """For a kernel that reads such a text."""
+        if is_interpreting():
+            return cast(U8, self._ascii_on_demand if is_ascii else self.on_demand)
+        return self._ascii if is_ascii else self._whole
 
     @cached_property
-    def ascii(self) -> U8:
+    def _ascii(self) -> U8:
         return np.fromiter(map(self._classify, map(chr, range(128))), np.uint8)
 
     @cached_property
-    def whole(self) -> U8:
+    def _whole(self) -> U8:
         table = np.zeros(0x110000, np.uint8)
         table[np.r_[_ASSIGNED]] = np.fromiter(map(self._classify, map(chr, chain(*_ASSIGNED))), np.uint8)
         return table

@@ -3,11 +3,11 @@
 from functools import cache
 from typing import Any
 
-from ..arrays import I64, U8
 from ..jit import kernel, step
-from ..strings import Spans
+from ..jit.arrays import I64, U8
+from ..jit.strings import Spans
 from .characters import Classes, read
-from .standard import emit
+from .standard import emit, scan_cost
 
 # In the order of `_PATTERNS`.
 OTHER, EXTEND, JOINER, HEBREW, LETTER, DIGIT, KATAKANA, CONNECTOR = range(8)
@@ -82,17 +82,22 @@ def _bridges(left: int, middle: int, right: int) -> bool:
 def _word_end(text: U8, at: int, classes: U8) -> tuple[int, bool]:
     """Where the word ends, and whether it is more than underscores."""
     left, at = _cluster(text, at, classes)
-    size, is_word = 1, left != CONNECTOR
+    size = 1
+    is_word = left != CONNECTOR
     while size < _MAX_TOKEN:
         right, after = _cluster(text, at, classes)
         if MID_LETTER <= right <= QUOTE and size + 1 < _MAX_TOKEN:
             beyond, further = _cluster(text, after, classes)
             if not _bridges(left, right, beyond):
                 return (after if left == HEBREW and text[at] == _APOSTROPHE else at), is_word
-            right, after, size = beyond, further, size + 1
+            right = beyond
+            after = further
+            size = size + 1
         elif not _adjoins(left, right):
             break
-        left, at, size = right, after, size + 1
+        left = right
+        at = after
+        size = size + 1
         is_word = is_word or left != CONNECTOR
     return at, is_word
 
@@ -107,7 +112,7 @@ def _run_end(text: U8, at: int, classes: U8, kind: int, most: int) -> int:
     return at
 
 
-@kernel
+@kernel(cost=scan_cost)
 def scan_lucene(spans: Spans, bounds: I64, classes: U8, firsts: I64) -> None:
     count = 0
     for t in range(len(bounds) - 1):

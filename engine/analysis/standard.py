@@ -5,9 +5,9 @@ A scanner cuts texts into spans. Each text ends in a NUL, which is part of no to
 
 import unicodedata
 
-from ..arrays import I64, U8
 from ..jit import kernel, step
-from ..strings import Spans
+from ..jit.arrays import I64, U8
+from ..jit.strings import Spans
 from .characters import Classes, read
 
 OTHER, LETTER, DIGIT, MARK, SYLLABLE, IDEOGRAPH = range(6)
@@ -46,13 +46,17 @@ def _classify(character: str) -> int:
     return LETTER
 
 
-def is_code(term: str) -> bool:
-    """Of the two terms that share a position, whether this is the whole code and not its last part."""
+def is_compound(term: str) -> bool:
+    """Of the two terms that share a position, whether this is the whole compound and not its last part."""
     return "-" in term or "_" in term
 
 
 STANDARD_CLASSES = Classes(_classify)
 WHITESPACE_CLASSES = Classes(lambda character: character.isspace() or character == "\0")
+
+
+def scan_cost(spans: Spans) -> float:
+    return 0.5 * len(spans.text)
 
 
 @step
@@ -100,8 +104,11 @@ def _skip_possessive(text: U8, at: int, classes: U8) -> int:
 
 @step
 def _scan_words(spans: Spans, count: int, at: int, classes: U8) -> tuple[int, int]:
-    """Words joined by `-` or `_`. With letters and digits they are a code, which is a token too."""
-    text, first, before, seen = spans.text, at, count, 0
+    """Words joined by `-` or `_`. With letters and digits they are a compound, which is a token too."""
+    text = spans.text
+    first = at
+    before = count
+    seen = 0
     while True:
         end, kinds = _word_end(text, at, classes)
         if end == at + 1 and kinds == 1 << LETTER:
@@ -122,7 +129,8 @@ def _scan_unspaced(spans: Spans, count: int, at: int, classes: U8) -> tuple[int,
     previous = -1
     kind, after = read(spans.text, at, classes)
     while kind >= SYLLABLE:
-        own, start = kind, at
+        own = kind
+        start = at
         kind = MARK
         while kind == MARK:
             at = after
@@ -135,7 +143,7 @@ def _scan_unspaced(spans: Spans, count: int, at: int, classes: U8) -> tuple[int,
     return count, at
 
 
-@kernel
+@kernel(cost=scan_cost)
 def scan_standard(spans: Spans, bounds: I64, classes: U8, firsts: I64) -> None:
     """Text t lies between `bounds[t]` and `bounds[t + 1]`; its spans start at `firsts[t]`."""
     count = 0
@@ -152,7 +160,7 @@ def scan_standard(spans: Spans, bounds: I64, classes: U8, firsts: I64) -> None:
         firsts[t + 1] = count
 
 
-@kernel
+@kernel(cost=scan_cost)
 def scan_whitespace(spans: Spans, bounds: I64, classes: U8, firsts: I64) -> None:
     count = 0
     for t in range(len(bounds) - 1):

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
-import msgpack
 import numpy as np
 
-from ..arrays import I64, offsets
-from .segment import Segment
-from .store import decompress, unpack
+from ..jit.arrays import I64, offsets
+from ..recent import Recent
+from .format.segment import Segment
+from .format.store import unpack
 
 _KEPT_COLUMNS = 16
 
@@ -76,18 +76,15 @@ def _keys(holder: dict[Any, Any], name: str) -> list[tuple[str, str | None]]:
 
 def _values(segment: Segment, name: str) -> Iterator[Any]:
     """The field's value in each document: from the copies kept of short fields, or else from the store."""
-    data, firsts = segment.file["column_data"], segment.file["column_docs"].whole().tolist()
-    places = pairwise(segment.file["column_starts"].whole().tolist())
-    for (start, end), (first, stop) in zip(places, pairwise(firsts), strict=True):
-        packed = msgpack.unpackb(decompress(data[start:end]))
+    for docs, packed in segment.store.columns():
         keys = _keys(packed, name)
         if not keys:
-            yield from [None] * (stop - first)
-        elif len(keys) > 1 or packed[keys[0][0]] is None:
-            yield from (_value(document, name) for document in segment.store.read(np.arange(first, stop)))
+            yield from [None] * len(docs)
+        elif len(keys) > 1 or (column := packed[keys[0][0]]) is None:
+            yield from (_value(document, name) for document in segment.store.read(docs))
         else:
-            ((key, rest),) = keys
-            values = unpack(packed[key])
+            rest = keys[0][1]
+            values = unpack(column)
             yield from values if rest is None else (_value(value, rest) for value in values)
 
 
@@ -104,8 +101,7 @@ def _build(segment: Segment, name: str) -> Column:
 
 
 def column_of(segment: Segment, name: str) -> Column:
-    kept: dict[str, Column] = segment.derived.get(Column, {})
-    if name not in kept:
-        kept = dict(list(kept.items())[1 - _KEPT_COLUMNS :]) | {name: _build(segment, name)}
-        segment.derived[Column] = kept
-    return kept[name]
+    kept: Recent[Column] = segment.derived.get(Column) or segment.derived.setdefault(
+        Column, Recent(_KEPT_COLUMNS)
+    )
+    return kept.get(name, lambda: _build(segment, name))

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from ..analysis import Analyzer, get_analyzer
 from ..errors import StorageError
-from .container import VERSIONS, Container, ContainerWriter
+from .format import versions
+from .format.container import Container, ContainerWriter
+from .format.segment import Segment
 from .part import Deletions, Part
 from .schema import Schema
-from .segment import Segment
 from .snapshot import Snapshot
 from .storage import MANIFEST, Storage, new_name
 
@@ -30,7 +31,7 @@ class Commit:
     settings: dict[str, Any] = field(default_factory=dict)
     attachments: dict[str, Attachment] = field(default_factory=dict)
     name: str = ""  # tells commits apart
-    format: int = VERSIONS["manifest"]
+    format: int = versions.VERSIONS["manifest"]
 
     @cached_property
     def snapshot(self) -> Snapshot:
@@ -58,7 +59,7 @@ class Commit:
             self,
             parts=tuple(_saved(part, storage) for part in self.parts),
             name=new_name("axnew"),
-            format=VERSIONS["manifest"],
+            format=versions.VERSIONS["manifest"],
         )
         with storage.writing(commit.name) as file:
             ContainerWriter(file, "manifest").finish(
@@ -117,7 +118,7 @@ def _open(storage: Storage, manifest: Container, known: tuple[Part, ...]) -> Com
     attachments = {key: Attachment(name, storage.read(name)) for key, name in note["attachments"].items()}
     return Commit(
         analyzer,
-        note["fingerprint"],
+        versions.fingerprint(note["fingerprint"], analyzer.name, manifest.version),
         schema,
         tuple(parts),
         note["settings"],

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ..errors import StorageError
 from .commit import Commit
-from .container import Container
-from .storage import MANIFEST, Folder, explained
+from .format.container import Container
+from .storage import MANIFEST, FolderStorage, storage_errors
 
 
 class Info(NamedTuple):
@@ -46,7 +46,7 @@ class FileHealth(NamedTuple):
 
 def check_index(path: str | os.PathLike[str]) -> list[FileHealth]:
     """Verify every byte of the manifest and of each file that it names."""
-    folder = Folder(path).existing()
+    folder = FolderStorage(path).existing()
     while True:
         health, manifest = _check(folder, MANIFEST)
         if manifest is None:
@@ -61,9 +61,9 @@ def check_index(path: str | os.PathLike[str]) -> list[FileHealth]:
             return report  # otherwise a writer replaced the files meanwhile
 
 
-def _check(folder: Folder, name: str) -> tuple[FileHealth, Container | None]:
+def _check(folder: FolderStorage, name: str) -> tuple[FileHealth, Container | None]:
     try:
-        with explained("read", folder):
+        with storage_errors("read", folder):
             file = folder.read(name)
             file.verify()
     except StorageError as error:

@@ -9,11 +9,10 @@ from typing import IO, Any
 import numpy as np
 from pyroaring import BitMap
 
-from ..arrays import I64, Bool, offsets
-from . import format1
-from .container import Container, ContainerWriter
-from .layout import Dictionary
-from .segment import Segment
+from ..jit.arrays import I64, Bool
+from .format.container import Container, ContainerWriter
+from .format.layout import Dictionary, WordStatistics
+from .format.segment import Segment
 
 _PIECE_TOKENS = 1 << 20
 _ARRAYS = "field_lengths", "terms", "df", "cf", "words", "word_counts"
@@ -52,9 +51,8 @@ class Deletions:
 
     def plus(self, segment: Segment, docs: I64) -> "Deletions":
         """With these documents too, which must be distinct and live."""
-        starts, terms, counts = segment.vectors(docs)
-        entries = segment.entries(docs)[1]
-        fields, lengths = (segment.column(f"entry_{name}", entries) for name in ("fields", "lengths"))
+        starts, terms, counts = segment.term_vectors(docs)
+        _, fields, lengths, _ = segment.extents(docs)
         words, word_counts = _count_words(segment, docs)
         return Deletions(
             self.docs | to_bitmap(docs),
@@ -83,7 +81,7 @@ class Deletions:
 
 def _count_words(segment: Segment, docs: I64) -> tuple[I64, I64]:
     """Postings know only terms, so the documents' words are found in their stored text."""
-    if segment.file.version == 1:  # it does not count its words
+    if not segment.words.are_counted:
         return _none(), _none()
     analysis = segment.analyzer.analyze(segment.indexed_texts(docs, list(segment.store.read(docs))))
     words = segment.words.numbers(analysis.words)
@@ -92,8 +90,7 @@ def _count_words(segment: Segment, docs: I64) -> tuple[I64, I64]:
 
 def _pieces(segment: Segment, docs: I64) -> list[I64]:
     """Few enough documents at a time that their text and terms take little memory."""
-    sizes, entries = segment.entries(docs)
-    before = offsets(segment.column("entry_lengths", entries))[offsets(sizes)[:-1]] + np.arange(len(docs))
+    before = segment.first_tokens(docs)[:-1] + np.arange(len(docs))
     return np.split(docs, np.flatnonzero(np.diff(before // _PIECE_TOKENS)) + 1)
 
 
@@ -126,26 +123,24 @@ class Part:
     @cached_property
     def word_counts(self) -> I64:
         """How often each of the segment's words occurs in the live documents."""
-        counts = self.segment.file["word_counts"].whole().astype(np.int64)
+        counts = self.segment.lazy(WordStatistics).word_counts[:].astype(np.int64)
         counts[self.deletions.words] -= self.deletions.word_counts
         return counts
 
     def words_starting_with(self, prefix: str) -> list[str]:
         """Those that a live document holds."""
-        if self.segment.file.version == 1:
-            return format1.words_starting_with(self.segment.file, prefix)
         first, words = self.segment.words.starting_with(prefix)
-        if not self.deleted:
+        if not self.deleted or not self.segment.words.are_counted:
             return words
         return list(compress(words, (self.word_counts[first : first + len(words)] > 0).tolist()))
 
     @property
     def nonempty(self) -> int:
-        return int(self.segment.file.note["nonempty"]) - self.deletions.nonempty
+        return self.segment.nonempty - self.deletions.nonempty
 
     @property
     def field_lengths(self) -> I64:
-        return np.array(self.segment.file.note["field_lengths"], np.int64) - self.deletions.field_lengths
+        return self.segment.field_lengths - self.deletions.field_lengths
 
     @cached_property
     def live(self) -> Bool:
@@ -156,10 +151,15 @@ class Part:
     @cached_property
     def _live_frequencies(self) -> dict[str, Any]:
         counts = {}
-        for name in ("df", "cf") if self.deletions.docs else ():
-            counts[name] = self.segment.file[name].whole().astype(np.int32)
+        for name in ("df", "cf") if self.deleted else ():
+            counts[name] = getattr(self.segment.lazy(Dictionary), name)[:].astype(np.int32)
             counts[name][self.deletions.terms] -= getattr(self.deletions, name)
         return counts
 
-    def dictionary(self, lazily: bool) -> Dictionary:
-        return self.segment.sections(Dictionary, lazily)._replace(**self._live_frequencies)
+    @cached_property
+    def dictionary(self) -> Dictionary:
+        """The segment's, with the frequencies in the live documents. Its sections are lazy."""
+        return self.segment.lazy(Dictionary)._replace(**self._live_frequencies)
+
+    def whole_dictionary(self) -> Dictionary:
+        return self.segment.whole(Dictionary)._replace(**self._live_frequencies)

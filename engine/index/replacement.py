@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import I64, joined
-from ..strings import Spans
+from ..jit.arrays import I64, joined
+from ..jit.strings import Spans
+from .format.segment import Segment
 from .part import Part
-from .segment import Segment
 
 _ALL = np.iinfo(np.int64).max
 
@@ -24,9 +24,9 @@ def outdated_passages(old: Segment, new: Part, is_one_input: bool) -> I64:
     """
     found = []
     if new.segment.passages is not None:
-        docs, parents, _ = new.segment.passages
+        docs, parents, _, all_totals = new.segment.passages
         live = np.unique(parents[new.live[docs]])
-        totals = new.segment.column("parent_totals", live)
+        totals = all_totals[live]
         names = new.segment.strings("parent").take(live[totals > 0])
         found.append(_passages_beyond(old, names, totals[totals > 0]))
         if not is_one_input:
@@ -40,11 +40,11 @@ def outdated_passages(old: Segment, new: Part, is_one_input: bool) -> I64:
 
 def _passages_beyond(segment: Segment, parents: Spans, last_kept: I64) -> I64:
     """For each of these parents, its passages with a higher number."""
-    numbers = segment.find("parent", parents) if "parent_totals" in segment.file else np.zeros(0, np.int64)
-    if not (numbers >= 0).any() or segment.passages is None:
+    numbers = np.zeros(0, np.int64) if segment.passages is None else segment.find("parent", parents)
+    if segment.passages is None or not (numbers >= 0).any():
         return np.zeros(0, np.int64)
-    limits = np.full(len(segment.file["parent_totals"]), _ALL)
+    docs, own_parents, own_numbers, totals = segment.passages
+    limits = np.full(len(totals), _ALL)
     limits[numbers[numbers >= 0]] = last_kept[numbers >= 0]
-    docs, own_parents, own_numbers = segment.passages
-    beyond: I64 = docs[own_numbers > limits[own_parents]].astype(np.int64)
+    beyond: I64 = docs[own_numbers > limits[own_parents]]
     return beyond

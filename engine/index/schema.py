@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from ..documents import in_field_order
 from ..errors import InputError, UsageError
-from .layout import MAX_WINDOW
+from .format.postings import (
+    MAX_WINDOW,
+)
 
 MAX_FIELDS = 1024
 GENERATED_PREFIX = "auto:"
@@ -32,10 +34,12 @@ def is_generated(id: str) -> bool:
 class Schema:
     """What an index remembers about reading documents."""
 
-    fields: list[str] = field(default_factory=list)
+    fields: list[str] = field(default_factory=list)  # those of text
     is_fixed: bool = False  # otherwise every top-level field of text joins `fields`
     generated_ids: int = 0
     id_field: str | None = None
+    weight_fields: list[str] = field(default_factory=list)  # each maps terms to weights
+    vector_fields: dict[str, int | None] = field(default_factory=dict)  # with their sizes, once known
 
     @classmethod
     def of(cls, fields: Sequence[str] | str | None, id_field: str | None = None) -> "Schema":

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..analysis import Analyzer
-from ..arrays import I64, Bool, joined, offsets, ranges
 from ..documents import Document
 from ..errors import UsageError
-from ..jit import Table, prefers_interpreter
+from ..jit import Table, is_interpreting
+from ..jit.arrays import I64, Bool, joined, offsets, ranges
+from ..jit.strings import PADDING, Spans
 from ..statistics import (
     FieldSizes,
     Frequencies,
@@ -21,15 +22,16 @@ from ..statistics import (
     check_strings,
     numbers_below,
 )
-from ..strings import PADDING, Spans
-from . import gather
-from .layout import Dictionary
+from .format import gather
+from .format.layout import Dictionary, Extents
 from .part import Part
 
 
 class Snapshot(Statistics):
     def __init__(self, parts: Sequence[Part], analyzer: Analyzer, fields: Sequence[str]) -> None:
-        self.parts, self.analyzer, self.fields = list(parts), analyzer, tuple(fields)
+        self.parts = list(parts)
+        self.analyzer = analyzer
+        self.fields = tuple(fields)
         self.bases = offsets([part.segment.size for part in parts])
         places = {name: place for place, name in enumerate(fields)}
         self.field_numbers = [np.array([places[f] for f in part.segment.fields], np.int64) for part in parts]
@@ -71,21 +73,19 @@ class Snapshot(Statistics):
 
     @cached_property
     def _dictionaries(self) -> Table[Dictionary]:
-        return Table(part.dictionary(lazily=False) for part in self.parts)
+        return Table(part.whole_dictionary() for part in self.parts)
 
     def look_up(self, terms: Sequence[str]) -> tuple[I64, Frequencies]:
         """Each term's number in each segment (-1 where it is absent), and its frequencies."""
-        text = "\0".join(terms).encode(errors="replace") + PADDING
+        text: Any = "\0".join(terms).encode(errors="replace") + PADDING
         if text.count(0) > len(terms) + len(PADDING) - 1 >= len(PADDING):  # no term holds a NUL
             return self.look_up(["" if "\0" in term else term for term in terms])
         numbers = np.empty((len(terms), len(self.parts)), np.int64)
         df, cf = np.empty(len(terms), np.int64), np.empty(len(terms), np.int64)
-        arguments: tuple[Any, ...] = text, numbers, df, cf
-        if prefers_interpreter(20 * numbers.size):
-            lazy: Any = [part.dictionary(lazily=True) for part in self.parts]
-            gather.look_up.interpreted(lazy, *arguments)
-        else:
-            gather.look_up(self._dictionaries, *arguments)
+        dictionaries: Any = (
+            [part.dictionary for part in self.parts] if is_interpreting() else self._dictionaries
+        )
+        gather.look_up(dictionaries, text, numbers, df, cf)
         return numbers, Frequencies(df, cf)
 
     def frequencies(self, terms: Sequence[str]) -> Frequencies:
@@ -106,21 +106,23 @@ class Snapshot(Statistics):
         """The length of every document."""
         sums = []
         for part in self.parts:
-            before = offsets(part.segment.file["entry_lengths"].whole())
-            sums.append(np.diff(before[part.segment.file["doc_entries"].whole()]))
+            extents = part.segment.lazy(Extents)
+            sums.append(np.diff(offsets(extents.extent_lengths[:])[extents.doc_extents[:]]))
         return joined(sums, np.int64)
 
     def vocabulary_sizes(self, docs: I64) -> I64:
         docs = self.checked(docs)
         sizes = np.empty(len(docs), np.int64)
         for home, rows, local in self.split(docs):
-            sizes[rows] = self.parts[home].segment.column("vector_sizes", local)
+            sizes[rows] = self.parts[home].segment.vocabulary_sizes(local)
         return sizes
 
     def occurrences(self, docs: I64, terms: Sequence[str]) -> Occurrences:
         docs = self.checked(docs)
         check_strings(terms, "terms")
-        numbers, counts, found = self.look_up(terms)[0], np.zeros((len(docs), len(terms)), np.int64), []
+        numbers = self.look_up(terms)[0]
+        counts = np.zeros((len(docs), len(terms)), np.int64)
+        found = []
         for home, rows, local in self.split(docs):
             segment = self.parts[home].segment
             cells = segment.find_matches(local, numbers[:, home].copy())
@@ -132,37 +134,38 @@ class Snapshot(Statistics):
             segment.read_positions(cells, starts[:-1].reshape(counts.shape)[rows].ravel(), positions)
         return Occurrences(counts, starts, positions)
 
-    def vectors(self, docs: I64) -> TermVectors:
+    def term_vectors(self, docs: I64) -> TermVectors:
         docs = self.checked(docs)
         if len(self.parts) == 1:
-            return self._vectors_of_one(docs)
+            return self._term_vectors_of_one(docs)
         starts = offsets(self.vocabulary_sizes(docs))
         all_terms, all_counts = np.empty((2, starts[-1]), np.int64)
         vocabulary: dict[str, int] = {}  # segments number their terms apart, so they meet as strings
         for home, rows, local in self.split(docs):
             segment = self.parts[home].segment
-            own_starts, terms, counts = segment.vectors(local)
+            own_starts, terms, counts = segment.term_vectors(local)
             distinct, places = _distinct(terms)
             shared = [
-                vocabulary.setdefault(name, len(vocabulary)) for name in segment.spelled("term", distinct)
+                vocabulary.setdefault(name, len(vocabulary)) for name in segment.decode("term", distinct)
             ]
             cells = ranges(starts[:-1][rows], np.diff(own_starts))
-            all_terms[cells], all_counts[cells] = np.array(shared, np.int64)[places], counts
+            all_terms[cells] = np.array(shared, np.int64)[places]
+            all_counts[cells] = counts
         names = list(vocabulary)
         return TermVectors(
             starts, all_terms, all_counts, self.frequencies(names), lambda terms: [names[t] for t in terms]
         )
 
-    def _vectors_of_one(self, docs: I64) -> TermVectors:
+    def _term_vectors_of_one(self, docs: I64) -> TermVectors:
         part = self.parts[0]
-        starts, terms, counts = part.segment.vectors(docs)
+        starts, terms, counts = part.segment.term_vectors(docs)
         distinct, places = _distinct(terms)
-        dictionary = part.dictionary(lazily=True)
+        dictionary = part.dictionary
         frequencies = Frequencies(
             dictionary.df[distinct].astype(np.int64), dictionary.cf[distinct].astype(np.int64)
         )
         return TermVectors(
-            starts, places, counts, frequencies, lambda terms: part.segment.spelled("term", distinct[terms])
+            starts, places, counts, frequencies, lambda terms: part.segment.decode("term", distinct[terms])
         )
 
     def documents(self, docs: I64) -> list[Document]:
@@ -180,10 +183,10 @@ class Snapshot(Statistics):
     def ids(self, docs: I64) -> list[str]:
         docs = self.checked(docs)
         if len(self.parts) == 1:
-            return self.parts[0].segment.spelled("id", docs)
+            return self.parts[0].segment.decode("id", docs)
         found = np.empty(len(docs), object)
         for home, rows, local in self.split(docs):
-            found[rows] = self.parts[home].segment.spelled("id", local)
+            found[rows] = self.parts[home].segment.decode("id", local)
         return list(found)
 
     def numbers(self, ids: Sequence[str]) -> I64:
@@ -191,9 +194,9 @@ class Snapshot(Statistics):
         spans = Spans.of("" if "\0" in id else id for id in ids)  # no id is empty or holds a NUL
         numbers = np.full(len(ids), -1, np.int64)
         for base, part in zip(self.bases.tolist(), self.parts, strict=False):
-            local = part.segment.find_ids(spans)
+            local = part.segment.find("id", spans)
             rows = np.flatnonzero(local >= 0)
-            if part.deletions.docs:
+            if part.deleted:
                 rows = rows[part.live[local[rows]]]
             numbers[rows] = base + local[rows]
         return numbers

@@ -11,7 +11,7 @@ import msgpack
 import xxhash
 
 from ..documents import PASSAGE_COUNT, Document, parent_id
-from .store import compress, decompress
+from .format.store import compress, decompress
 from .tombstones import Tombstone, content_digest, keyed_hash, own_id, records
 
 SOURCE_FILES = "source-files"  # the attachment

@@ -16,7 +16,7 @@ from stat import S_IMODE
 from typing import IO
 
 from ..errors import CorruptIndexError, StorageError, UsageError
-from .container import Container
+from .format.container import Container
 
 MANIFEST = "manifest.axindex"
 LOCK = "writer.axlock"
@@ -76,7 +76,7 @@ class Storage(ABC):
                     self.remove(name)
 
 
-class Folder(Storage):
+class FolderStorage(Storage):
     path: Path
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -84,8 +84,8 @@ class Folder(Storage):
             raise UsageError(f"{path!r:.60} is not a path")
         self.path = Path(path).absolute()
 
-    def existing(self) -> "Folder":
-        with explained("open", self):
+    def existing(self) -> "FolderStorage":
+        with storage_errors("open", self):
             if not is_index(self.path):
                 raise StorageError(
                     f"{self.path} {'is not an index' if self.path.exists() else 'does not exist'}"
@@ -154,8 +154,9 @@ class Folder(Storage):
 
     @contextmanager
     def claimed(self, overwrite: bool) -> Iterator[None]:
-        with explained("create", self):
-            existed, was_index = self.path.exists(), is_index(self.path)
+        with storage_errors("create", self):
+            existed = self.path.exists()
+            was_index = is_index(self.path)
             if existed and not was_index and (not self.path.is_dir() or self.names()):
                 raise StorageError(f"{self.path} is not empty and not an index; choose a new path")
             self.path.mkdir(parents=True, exist_ok=True)
@@ -181,14 +182,14 @@ class Folder(Storage):
                 self.path.rmdir()
 
 
-class Memory(Storage):
+class MemoryStorage(Storage):
     def __init__(self, files: dict[str, bytes] | None = None) -> None:
         self._files = dict(files or {})
         self._lock = threading.Lock()
 
-    def __reduce__(self) -> tuple[type["Memory"], tuple[dict[str, bytes]]]:
+    def __reduce__(self) -> tuple[type["MemoryStorage"], tuple[dict[str, bytes]]]:
         with self._lock:
-            return Memory, (dict(self._files),)
+            return MemoryStorage, (dict(self._files),)
 
     def names(self) -> list[str]:
         return list(self._files)
@@ -221,7 +222,7 @@ class Memory(Storage):
 
 
 @contextmanager
-def explained(action: str, storage: Storage) -> Iterator[None]:
+def storage_errors(action: str, storage: Storage) -> Iterator[None]:
     """Turn the operating system's errors on the index's own files into ours."""
     try:
         yield

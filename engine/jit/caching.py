@@ -51,12 +51,14 @@ class _CacheImpl(caching.CompileResultCacheImpl):  # type: ignore[misc]
 class Cache(caching.FunctionCache):  # type: ignore[misc]
     _impl_class = _CacheImpl
 
-    def __init__(self, function: Callable[..., Any], stamp: str, on_miss: Callable[[], None]) -> None:
+    def __init__(
+        self, function: Callable[..., Any], stamp: str, variant: str, on_miss: Callable[[], None]
+    ) -> None:
         super().__init__(function)
         # Numba writes its index before the code. Under one name for all stamps, a process that
         # stopped between the two would leave a new index that points at old code.
         self._files = f"{self._impl.filename_base}.{stamp[:16]}"
-        self._cache_file = caching.IndexDataCacheFile(self.cache_path, self._files, stamp)
+        self._cache_file = caching.IndexDataCacheFile(self.cache_path, self._files + variant, stamp)
         self._on_miss = on_miss
 
     def load_overload(self, signature: Any, context: Any) -> Any:

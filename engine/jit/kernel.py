@@ -1,57 +1,34 @@
-"""The decorators, and the choice between compiling and interpreting. Does not import Numba."""
+"""The decorators. Does not import Numba."""
 
 import gc
-import os
+import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Generic, ParamSpec, Self, TypeVar
+from typing import Any, Generic, ParamSpec, Self, TypeVar, overload
 
 import numpy as np
+
+from .execution import Mode, is_interpreting, spend
 
 P = ParamSpec("P")
 R = TypeVar("R")
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
-# Microseconds that a short-lived process may spend interpreting: about what loading Numba costs.
-INTERPRETER_BUDGET = 600_000
+# Microseconds that a call takes the interpreter, from those of the kernel's arguments that it names.
+Cost = Callable[..., float]
 
 STEPS: set[Callable[..., Any]] = set()
 
-_IS_NUMBA_OFF = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("0", "")
+_compiling = threading.RLock()
+_shortcuts = Mode.shortcuts
 
 
-class _Process:
-    budget = 0.0
-    on_compile: Callable[[], None] | None = None
-    compiling = threading.RLock()
+class Lazy:
+    """Stands for an array that is costly to make whole. The interpreter indexes it as it is."""
 
-
-@contextmanager
-def one_shot(on_compile: Callable[[], None] | None = None) -> Iterator[None]:
-    """Mark a short-lived process: small jobs are interpreted, which spares loading Numba.
-
-    `on_compile` is called before each kernel that is not in the cache gets compiled.
-    """
-    before = _Process.budget, _Process.on_compile
-    _Process.budget, _Process.on_compile = INTERPRETER_BUDGET, on_compile
-    try:
-        yield
-    finally:
-        _Process.budget, _Process.on_compile = before
-
-
-def stop_interpreting() -> None:
-    """The process turns out to be long-lived."""
-    _Process.budget = 0
-
-
-def prefers_interpreter(micros: float) -> bool:
-    """Whether a job that takes this long without Numba should run that way. If so, it is charged."""
-    if micros >= _Process.budget:
-        return _IS_NUMBA_OFF
-    _Process.budget -= micros
-    return True
+    def whole(self) -> Any:
+        raise NotImplementedError
 
 
 class Table(bytes, Generic[Row]):
@@ -61,7 +38,7 @@ class Table(bytes, Generic[Row]):
 
     def __new__(cls, rows: Iterable[Row]) -> Self:
         kept = list(rows)
-        cells = [(array.__array_interface__["data"][0], array.size) for row in kept for array in row]
+        cells = [(array.__array_interface__["data"][0], array.size) for row in kept for array in _arrays(row)]
         table = super().__new__(cls, np.array(cells, np.int64).tobytes())
         table.rows = kept
         return table
@@ -73,14 +50,29 @@ class Table(bytes, Generic[Row]):
         return len(self.rows)
 
 
+def _arrays(value: Any) -> list[Any]:
+    return [array for item in value for array in _arrays(item)] if isinstance(value, tuple) else [value]
+
+
 def _interpretable(value: Any) -> Any:
     """Memory views yield Python integers, which do not overflow as NumPy's small ones do."""
     if isinstance(value, np.ndarray):
         return value.reshape(-1).data
-    if isinstance(value, Table):
-        return [_interpretable(row) for row in value.rows]
+    if isinstance(value, Table | list):
+        return [_interpretable(value[number]) for number in range(len(value))]
     if isinstance(value, tuple):
         return type(value)(*map(_interpretable, value))
+    return value
+
+
+def _compilable(value: Any) -> Any:
+    """What was prepared for the interpreter, for a request that has changed to compiled code since."""
+    if isinstance(value, Lazy):
+        return value.whole()
+    if isinstance(value, list):
+        return Table(map(_compilable, value))
+    if isinstance(value, tuple):
+        return type(value)(*map(_compilable, value))
     return value
 
 
@@ -96,39 +88,65 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-class Kernel(Generic[P, R]):
-    """A function that runs compiled when called, and releases the GIL meanwhile."""
+def _never() -> float:
+    return math.inf
 
-    def __init__(self, function: Callable[P, R]) -> None:
+
+def _parameters(function: Callable[..., Any]) -> tuple[str, ...]:
+    return function.__code__.co_varnames[: function.__code__.co_argcount]
+
+
+class Kernel(Generic[P, R]):
+    """A function that runs compiled, and releases the GIL meanwhile, unless its request is interpreted."""
+
+    def __init__(self, function: Callable[P, R], cost: Cost | None) -> None:
         self.function = function
         self.__doc__ = function.__doc__
-        self._compiled: Callable[P, R] | None = None
+        self._cost: Cost = cost or _never
+        self._cost_arguments = list(map(_parameters(function).index, _parameters(self._cost)))
+        self._entries: dict[bool, Callable[..., R]] = {}
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        return (self._compiled or self.compiled())(*args, **kwargs)
+        call: Callable[..., R] = _shortcuts.get(self) or self._dispatch
+        return call(*args)
 
-    def compiled(self) -> Callable[P, R]:
-        with _Process.compiling:
-            if self._compiled is None:
-                with _collector_paused():
-                    from .compiler import compile_kernel
+    def _dispatch(self, *args: Any) -> R:
+        request = Mode.one_shot
+        if is_interpreting() and spend(self._cost(*(args[place] for place in self._cost_arguments))):
+            if request:
+                request.interpreted += 1
+            return self.interpreted(*args)
+        entry = self._compiled()
+        if request:
+            request.compiled += 1
+            return entry(*map(_compilable, args))
+        _shortcuts[self] = entry
+        return entry(*args)
 
-                    entry = compile_kernel(self.function, STEPS, _Process.on_compile)
-                self._compiled = entry or self.interpreted
-                stop_interpreting()  # Numba is paid for now
-            return self._compiled
+    def _compiled(self) -> Callable[..., R]:
+        is_checked = Mode.checks_bounds
+        if is_checked not in self._entries:
+            with _compiling, _collector_paused():
+                from .compiler import compile_kernel
 
-    def interpreted(self, *args: P.args, **kwargs: P.kwargs) -> R:
+                on_compile = Mode.one_shot.on_compile if Mode.one_shot else None
+                if is_checked not in self._entries:  # another thread may have been first
+                    entry = compile_kernel(self.function, STEPS, is_checked, on_compile)
+                    self._entries[is_checked] = entry or self.interpreted
+        return self._entries[is_checked]
+
+    def interpreted(self, *args: Any) -> R:
         function: Callable[..., R] = self.function
-        return function(*map(_interpretable, args), **kwargs)
-
-    def sized(self, micros: float) -> Callable[P, R]:
-        """The quicker way to run a job that would take the interpreter about this long."""
-        return self.interpreted if prefers_interpreter(micros) else self._compiled or self.compiled()
+        return function(*map(_interpretable, args))
 
 
-def kernel(function: Callable[P, R]) -> Kernel[P, R]:
-    return Kernel(function)
+@overload
+def kernel(function: Callable[P, R], /) -> Kernel[P, R]: ...
+@overload
+def kernel(*, cost: Cost) -> Callable[[Callable[P, R]], Kernel[P, R]]: ...
+def kernel(function: Any = None, /, *, cost: Cost | None = None) -> Any:
+    """Let Python call this function. Without a `cost` it is never worth interpreting."""
+    return Kernel(function, cost) if function else lambda function: Kernel(function, cost)
 
 
 def step(function: Callable[P, R]) -> Callable[P, R]:

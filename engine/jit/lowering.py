@@ -23,10 +23,11 @@ _WITH_FORMAT = 0xC  # PyBUF_FORMAT | PyBUF_ND: contiguous, and with its element 
 
 
 class View(types.Type):  # type: ignore[misc]
-    def __init__(self, element: Any) -> None:
+    def __init__(self, element: Any, is_checked: bool) -> None:
         self.element = element
+        self.is_checked = is_checked
         self.read_as = types.int64 if isinstance(element, types.Integer) else element
-        super().__init__(f"View({element})")
+        super().__init__(f"{'Checked' * is_checked}View({element})")
 
 
 class _ViewModel(models.StructModel):  # type: ignore[misc]
@@ -84,7 +85,17 @@ def _lowers(function: Any, typer: Callable[..., Any], *kinds: Any) -> Callable[[
     return register
 
 
-def _address(builder: Any, view: Any, index: Any) -> Any:
+def _address(context: Any, builder: Any, kind: View, view: Any, index: Any, count: Any = 1) -> Any:
+    """Of `count` elements from `index` on."""
+    if kind.is_checked:
+        size = builder.extract_value(view, 1)
+        count = I64(count) if isinstance(count, int) else count
+        left = builder.sub(size, index)
+        is_outside = builder.or_(
+            builder.icmp_unsigned(">", index, size), builder.icmp_unsigned(">", count, left)
+        )
+        with builder.if_then(is_outside, likely=False):
+            context.call_conv.return_user_exc(builder, IndexError, ("a kernel went outside an array",))
     return builder.gep(builder.extract_value(view, 0), [index], inbounds=True)
 
 
@@ -102,7 +113,7 @@ def _type_item(view: Any, index: Any) -> Any:
 @_lowers(operator.getitem, _type_item, View, types.Integer)
 def _get_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     view = sig.args[0]
-    value = context.unpack_value(builder, view.element, _address(builder, *args))
+    value = context.unpack_value(builder, view.element, _address(context, builder, view, *args))
     return context.cast(builder, value, view.element, view.read_as)
 
 
@@ -115,7 +126,8 @@ def _get_slice(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     bounds = context.make_helper(builder, sig.args[1], args[1])
     size = builder.extract_value(args[0], 1)
     stop = builder.select(builder.icmp_signed("<", bounds.stop, size), bounds.stop, size)
-    fields = [_address(builder, args[0], bounds.start), builder.sub(stop, bounds.start)]
+    count = builder.sub(stop, bounds.start)
+    fields = [_address(context, builder, sig.args[0], args[0], bounds.start, count), count]
     return cgutils.make_anonymous_struct(builder, fields)
 
 
@@ -127,7 +139,9 @@ def _type_store(view: Any, index: Any, value: Any) -> Any:
 
 @_lowers(operator.setitem, _type_store, View, types.Integer, types.Any)
 def _set_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    context.pack_value(builder, sig.args[0].element, args[2], _address(builder, args[0], args[1]))
+    context.pack_value(
+        builder, sig.args[0].element, args[2], _address(context, builder, sig.args[0], *args[:2])
+    )
     return context.get_dummy_value()
 
 
@@ -154,11 +168,12 @@ def _list_bits(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     table = cgutils.global_constant(
         builder, builder.module.get_unique_name("bits"), ir.ArrayType(vector, 256)(rows)
     )
-    base, at = _splat(builder, vector, builder.trunc(first, I16)), I64(0)
+    base = _splat(builder, vector, builder.trunc(first, I16))
+    at = I64(0)
     bytes_ = [builder.and_(builder.lshr(word, I64(shift)), I64(255)) for shift in range(0, 64, 8)]
     listed = [builder.load(builder.gep(table, [I64(0), byte])) for byte in bytes_]
     for byte, row in zip(bytes_, listed, strict=True):
-        target = builder.bitcast(_address(builder, places, at), vector.as_pointer())
+        target = builder.bitcast(_address(context, builder, sig.args[2], places, at, 8), vector.as_pointer())
         builder.store(builder.add(row, base), target, align=2)
         base, at = builder.add(base, vector([8] * 8)), builder.add(at, builder.ctpop(byte))
     return context.get_dummy_value()
@@ -168,7 +183,10 @@ def _list_bits(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     primitives.load_word, lambda data, start: signature(types.int64, data, types.int64), View, types.int64
 )
 def _load_word(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    return builder.load(builder.bitcast(_address(builder, *args), I64.as_pointer()), align=1)
+    return builder.load(
+        builder.bitcast(_address(context, builder, sig.args[0], args[0], args[1], 8), I64.as_pointer()),
+        align=1,
+    )
 
 
 @_lowers(primitives.float_bits, lambda value: signature(types.int64, types.float32), types.float32)
@@ -184,6 +202,19 @@ def _bits_float(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 @_lowers(primitives.single, lambda value: signature(types.float32, types.float32), types.float32)
 def _single(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return args[0]
+
+
+def _type_copy(target: Any, at: Any, source: Any, start: Any, end: Any) -> Any:
+    return signature(types.none, target, types.int64, source, types.int64, types.int64)
+
+
+@_lowers(primitives.copy_bytes, _type_copy, View, types.int64, View, types.int64, types.int64)
+def _copy_bytes(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    target, at, source, start, end = args
+    count = builder.sub(end, start)
+    to = _address(context, builder, sig.args[0], target, at, count)
+    cgutils.raw_memcpy(builder, to, _address(context, builder, sig.args[2], source, start, count), count, 1)
+    return context.get_dummy_value()
 
 
 def _type_eight(view: Any, start: Any) -> Any:
@@ -204,7 +235,12 @@ def _type_lanes(values: Any, start: Any, floor: Any) -> Any:
 def _lanes_at_least(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     lanes = primitives.LANES
     vector = ir.VectorType(ir.FloatType(), lanes)
-    values = builder.load(builder.bitcast(_address(builder, args[0], args[1]), vector.as_pointer()), align=4)
+    values = builder.load(
+        builder.bitcast(
+            _address(context, builder, sig.args[0], args[0], args[1], lanes), vector.as_pointer()
+        ),
+        align=4,
+    )
     floors = _splat(builder, vector, args[2])
     return builder.bitcast(builder.fcmp_ordered(">=", values, floors), I64)
 

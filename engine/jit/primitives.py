@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ..arrays import F32, U8, U16
+from .arrays import F32, U8, U16
 
 LANES = 64
 
@@ -32,6 +32,11 @@ def eight(array: NDArray[Any], start: int) -> tuple[int, ...]:
 def load_word(data: U8, start: int) -> int:
     """Eight bytes as one little-endian integer. All eight must lie inside `data`."""
     return int.from_bytes(bytes(data[start : start + 8]), "little", signed=True)
+
+
+def copy_bytes(target: U8, at: int, source: U8, start: int, end: int) -> None:
+    """The two stretches must not overlap."""
+    target[at : at + end - start] = source[start:end]
 
 
 def float_bits(value: float) -> int:

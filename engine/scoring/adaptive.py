@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import F64
+from ..jit.arrays import F64
 from ..statistics import Frequencies, Matches, Statistics
 from .bm25 import BM25, saturated
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import F64, I64
 from ..errors import UsageError
-from ..specs import check_range
+from ..jit.arrays import F64, I64
+from ..parameters import check_range
 from ..statistics import Frequencies, Matches, Statistics
 from .scorer import Scorer
 
@@ -45,7 +45,7 @@ class BM25(Scorer):
     def __post_init__(self) -> None:
         check_range("k1", self.k1)
         check_range("b", self.b, high=1)
-        for name in self.inert:
+        for name in self.unused_parameters:
             if getattr(self, name) != getattr(BM25, name):
                 raise UsageError(f"{name} has no effect on {self.name}; leave it out")
 
@@ -85,7 +85,7 @@ class BM1(Robertson):
     """The IDF alone."""
 
     name = "bm1"
-    inert = ("b",)
+    unused_parameters = ("b",)
     k1: float = field(default=0, init=False, repr=False)
 
 
@@ -174,7 +174,7 @@ class TfLdpIdf(BM25Plus):
     """Rousseau and Vazirgiannis's TF l∘δ∘p × IDF: a double logarithm in place of the saturation."""
 
     name = "tf-ldp-idf"
-    inert = ("k1",)
+    unused_parameters = ("k1",)
 
     def __post_init__(self) -> None:
         super().__post_init__()

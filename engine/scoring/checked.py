@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import F64
 from ..errors import UsageError
+from ..jit.arrays import F64
 from ..statistics import Frequencies, Matches, Statistics
 from .scorer import Scorer
 

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..arrays import F64
 from ..errors import UsageError
-from ..specs import check_range
+from ..jit.arrays import F64
+from ..parameters import check_range
 from ..statistics import FieldMatches, Frequencies, Matches, Statistics
 from .bm25 import BM25, normalised, smoothed_idf
 

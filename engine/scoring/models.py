@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import F64
-from ..specs import check_range
+from ..jit.arrays import F64
+from ..parameters import check_range
 from ..statistics import Frequencies, Matches, Statistics
 from .bm25 import classic_idf, normalised, saturated
 from .scorer import Scorer

@@ -4,8 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..arrays import F64
-from ..specs import Specified
+from ..jit.arrays import F64
+from ..parameters import Specified
 from ..statistics import Frequencies, Matches, Statistics
 
 
@@ -17,7 +17,7 @@ class Scorer(Specified):
     a scorer prints with its parameters, and they can be tuned.
     """
 
-    inert: ClassVar[tuple[str, ...]] = ()  # inherited parameters that would change no score
+    unused_parameters: ClassVar[tuple[str, ...]] = ()  # inherited parameters that would change no score
 
     def weight(self, terms: Frequencies, statistics: Statistics) -> F64:
         """For each term: its importance, such as an IDF. No df is zero."""

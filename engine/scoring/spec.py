@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from ..errors import UsageError
-from ..specs import parse_spec
+from ..parameters import parse_spec
 from .adaptive import BM25Adpt
 from .bm25 import ATIRE, BM1, BM11, BM15, BM25, BM25L, BM25Plus, Lucene, Robertson, TfLdpIdf
 from .fields import BM25F, BM25Fields

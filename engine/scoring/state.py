@@ -1,6 +1,7 @@
 """A scorer's attributes, which its owner may change between searches."""
 
 import copy
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ _SCALARS = frozenset({int, float, bool, str, type(None)})
 _MOST_ITEMS = 256
 
 
-def plain_state(scorer: Scorer) -> dict[str, Any] | None:
+def plain_state(scorer: Scorer) -> Hashable | None:
     """A copy of the attributes, if they are all scalars or small dicts of scalars."""
     state = vars(scorer).copy()
     for name, value in state.items():
@@ -20,10 +21,10 @@ def plain_state(scorer: Scorer) -> dict[str, Any] | None:
             and len(value) <= _MOST_ITEMS
             and _SCALARS.issuperset(map(type, value.values()))
         ):
-            state[name] = value.copy()
+            state[name] = tuple(value.items())
         elif type(value) not in _SCALARS and not isinstance(value, float):
             return None
-    return None if getattr(scorer, "__slots__", ()) else state
+    return None if getattr(scorer, "__slots__", ()) else tuple(state.items())
 
 
 def copied(scorer: Scorer) -> Scorer:

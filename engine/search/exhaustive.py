@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..arrays import F32, F64, I64, Bool
-from ..index.matches import term_matches
+from ..index.codes import term_matches
 from ..index.snapshot import Snapshot
 from ..jit import kernel
+from ..jit.arrays import F32, F64, I64, Bool
 from ..scoring import Scorer, checked
 from ..statistics import Frequencies
-from .plan import Queries, Terms, plan_terms
-from .topk import POOL_COUNTS
+from .kernels.state import QueryTerms, Terms, plan_terms
+from .kernels.topk import POOL_COUNTS
 
 
 def new_terms(size: int) -> Terms:
@@ -19,12 +19,33 @@ def new_terms(size: int) -> Terms:
 
 
 @kernel
-def _plan(queries: Queries, query: int, terms: Terms, repeats: I64, stack: I64) -> int:
+def _plan(queries: QueryTerms, query: int, terms: Terms, repeats: I64, stack: I64) -> int:
     return plan_terms(queries, query, terms, repeats, stack)
 
 
+def cost(snapshot: Snapshot, queries: QueryTerms) -> float:
+    """About how many microseconds `search` takes."""
+    per_query = 100 + snapshot.bases.item(-1) / 500
+    postings = int(queries.df[queries.tokens].sum())
+    return float(per_query * len(queries.starts) + 100 * len(queries.tokens) + postings / 25)
+
+
 def search(
-    snapshot: Snapshot, scorer: Scorer, queries: Queries, cf: I64, query: int, k: int, allowed: Bool | None
+    snapshot: Snapshot,
+    scorer: Scorer,
+    queries: QueryTerms,
+    frequencies: Frequencies,
+    k: int,
+    allowed: Bool | None,
+) -> list[tuple[I64, F32]]:
+    count = len(queries.starts) - 1
+    return [
+        _search_one(snapshot, scorer, queries, frequencies.cf, query, k, allowed) for query in range(count)
+    ]
+
+
+def _search_one(
+    snapshot: Snapshot, scorer: Scorer, queries: QueryTerms, cf: I64, query: int, k: int, allowed: Bool | None
 ) -> tuple[I64, F32]:
     """For a scorer that is not separable, `queries.weights` only weight the terms against one another."""
     terms = new_terms(int(queries.starts[query + 1] - queries.starts[query]))
@@ -52,7 +73,8 @@ def search(
 def _absent_scores(
     snapshot: Snapshot, scorer: Scorer, scored: list[tuple[Frequencies, float, I64]], hits: I64
 ) -> F64:
-    total, lengths = np.zeros(len(hits)), snapshot.all_lengths[hits].astype(np.float64)
+    total = np.zeros(len(hits))
+    lengths = snapshot.all_lengths[hits].astype(np.float64)
     for term, weight, docs in scored:
         lacking = np.isin(hits, docs, invert=True, kind="table")
         total[lacking] += weight * checked.absent_scores(scorer, term, lengths[lacking], snapshot)
@@ -63,6 +85,7 @@ def best(docs: I64, scores: F32, k: int) -> tuple[I64, F32]:
     """The top k of ascending documents; equal scores keep that order."""
     if 0 < k < len(docs):
         contenders = scores >= np.partition(scores, -k)[-k]
-        docs, scores = docs[contenders], scores[contenders]
+        docs = docs[contenders]
+        scores = scores[contenders]
     ranks = np.argsort(-scores, kind="stable")[:k]
     return docs[ranks], scores[ranks]

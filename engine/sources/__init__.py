@@ -1,37 +1,6 @@
 """Files and folders to documents."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from ..late import late_exports
-
-if TYPE_CHECKING:
-    from .formats import FORMAT_NAMES, read_file
-    from .jsonl import read_jsonl
-    from .options import ReadOptions
-    from .passages import group_hits, split_passages
-    from .sources import Sources
-    from .streams import format_suffix, place
-
-__getattr__ = late_exports(
-    __name__,
-    {
-        "formats": "FORMAT_NAMES read_file",
-        "jsonl": "read_jsonl",
-        "options": "ReadOptions",
-        "passages": "group_hits split_passages",
-        "sources": "Sources",
-        "streams": "format_suffix place",
-    },
-)
-
-__all__ = [
-    "FORMAT_NAMES",
-    "ReadOptions",
-    "Sources",
-    "format_suffix",
-    "group_hits",
-    "place",
-    "read_file",
-    "read_jsonl",
-    "split_passages",
-]
+# The exports are listed in __init__.pyi. Each is imported on first use, to keep start-up quick.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -16,9 +16,9 @@ from ..documents import PASSAGE_COUNT, Document, field_text, id_keys, is_text
 from ..errors import InputError, StorageError, UsageError
 from ..index.storage import MANIFEST, is_index, is_index_file
 from .folders import Include
-from .formats import Format, ReadOptions
+from .formats.readers import Format, ReadOptions
+from .formats.streams import RecordBatch
 from .sources import File, Outcome, Sources
-from .streams import Batch
 from .syncing import Progress, Synced, if_current, sync, synced_sources
 
 _FIELDS = ("title", "text")
@@ -38,7 +38,7 @@ class _Notes(Sources):
 
     is_mirrored = True
 
-    def _read(self, file: File, format: Format, options: ReadOptions) -> Iterator[Batch]:
+    def _read(self, file: File, format: Format, options: ReadOptions) -> Iterator[RecordBatch]:
         batches = super()._read(file, format, options)
         return _as_notes(batches, file, format.name) if format.has_records else batches
 
@@ -46,10 +46,11 @@ class _Notes(Sources):
         return False
 
 
-def _as_notes(batches: Iterable[Batch], file: File, type: str) -> Iterator[Batch]:
+def _as_notes(batches: Iterable[RecordBatch], file: File, type: str) -> Iterator[RecordBatch]:
     """Two tables that both count from 1 must not replace each other's rows, so ids name the file."""
     path = os.fsencode(file.path).decode(errors="backslashreplace")
-    about, count = {"name": os.path.basename(path), "path": path, "type": type}, 0
+    about = {"name": os.path.basename(path), "path": path, "type": type}
+    count = 0
     for batch in batches:
         notes = []
         for row, record in enumerate(batch.documents):
@@ -146,11 +147,13 @@ def list_caches() -> list[Cache]:
 
 
 def _describe(path: Path) -> Cache:
-    size, updated = 0, path.stat().st_mtime
+    size = 0
+    updated = path.stat().st_mtime
     for name in filter(is_index_file, os.listdir(path)):
         with suppress(FileNotFoundError):  # a search may be updating it
             status = (path / name).stat()
-            size, updated = size + status.st_size, status.st_mtime if name == MANIFEST else updated
+            size = size + status.st_size
+            updated = status.st_mtime if name == MANIFEST else updated
     if (index := _usable(path)) is None:
         return Cache(path, None, 0, size, updated)
     return Cache(path, synced_sources(index)[0], len(index), size, updated)

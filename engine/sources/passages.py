@@ -18,11 +18,11 @@ from ..documents import (
     parent_id,
 )
 from ..errors import UsageError
+from .formats.records import TEXT_KEYS, with_checked_id
 from .options import check_passage_words
-from .records import TEXT_KEYS, with_checked_id
 
 if TYPE_CHECKING:
-    from ..hits import Hit
+    from ..results.hits import Hit
 
 # Scripts without spaces: a Chinese or Japanese character counts as a word, as do four letters of the others.
 _DENSE = r"\p{Han}\p{Hiragana}\p{Katakana}"
@@ -68,7 +68,8 @@ def passages_of(document: Document, words: int, id_field: str | None = None) -> 
     is_file = file is not None and id == file["path"]
     parent = {**rest, "id": id or _fingerprint(document)}
     spans = list(_spans(text, words, is_paged)) or [(0, 0)]
-    place, done = 1, 0
+    place = 1
+    done = 0
     for number, (start, end) in enumerate(spans, 1):
         place += text.count("\f" if is_paged else "\n", done, start)
         done = start

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from stat import S_IMODE, S_IRWXG, S_IRWXO
 
-from ..index.storage import Folder, explained
-from .folders import Listing, Readers, is_within, readers
+from ..index.storage import FolderStorage, storage_errors
+from .folders.listing import Listing, Readers, is_within, readers
 
 
 def match_sources(index: Path, listings: Sequence[Listing]) -> None:
@@ -19,8 +19,8 @@ def match_sources(index: Path, listings: Sequence[Listing]) -> None:
     if not all(own.others or own.group == status.st_gid for own in everyone):
         barred |= S_IRWXG
     if os.name == "posix" and S_IMODE(status.st_mode) & barred:
-        with explained("restrict the rights to", Folder(index)):
-            Folder(index).bar(barred)
+        with storage_errors("restrict the rights to", FolderStorage(index)):
+            FolderStorage(index).bar(barred)
 
 
 def _above(sources: Iterable[str], index: Path) -> Iterator[Readers]:

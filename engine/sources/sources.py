@@ -12,11 +12,19 @@ from ..documents import ID_KEYS, PASSAGE_COUNT, Document, id_keys, is_guess
 from ..errors import InputError, UsageError
 from ..index.origins import NO_ORIGIN, Locatable, Located
 from ..index.source_files import Stamp
-from .folders import Include, Listing
-from .formats import KNOWN_TYPES, Format, ReadOptions, format_of, options_for, read_file, refuse_unused
+from .folders.listing import Include, Listing
+from .formats.readers import (
+    KNOWN_TYPES,
+    Format,
+    ReadOptions,
+    format_of,
+    options_for,
+    read_file,
+    refuse_unused,
+)
+from .formats.records import TEXT_KEYS
+from .formats.streams import RecordBatch, place
 from .privacy import match_sources
-from .records import TEXT_KEYS
-from .streams import Batch, place
 
 UNSUPPORTED = "unsupported type"
 
@@ -83,7 +91,8 @@ class Sources(Iterable[Document], Locatable):
         exclude: Iterable[str | os.PathLike[str]] = (),
         on_progress: Callable[[int], None] | None = None,
     ) -> None:
-        self.options, self.on_progress = options or ReadOptions(), on_progress
+        self.options = options or ReadOptions()
+        self.on_progress = on_progress
         if not paths:
             raise UsageError("name at least one file or folder")
         exclude = [exclude] if isinstance(exclude, str | os.PathLike) else exclude
@@ -164,8 +173,9 @@ class Sources(Iterable[Document], Locatable):
                 yield Located(documents, NO_ORIGIN, partial(_place_of, file, lines))
             bytes_before += file.size
 
-    def _attempt(self, outcome: Outcome) -> Iterator[Batch]:
-        file, format = outcome.file, self.format(outcome.file)
+    def _attempt(self, outcome: Outcome) -> Iterator[RecordBatch]:
+        file = outcome.file
+        format = self.format(outcome.file)
         if format is None:
             outcome.error = InputError(f"{file.shown}: {UNSUPPORTED}")
             return
@@ -177,11 +187,11 @@ class Sources(Iterable[Document], Locatable):
                 raise
             outcome.error = error
 
-    def _read(self, file: File, format: Format, options: ReadOptions) -> Iterator[Batch]:
+    def _read(self, file: File, format: Format, options: ReadOptions) -> Iterator[RecordBatch]:
         return read_file(file.shown, options_for(format, options))
 
     def _is_fatal(self, outcome: Outcome, format: Format, error: InputError) -> bool:
-        could_not_open = is_passing(error) and not outcome.documents
+        could_not_open = is_transient(error) and not outcome.documents
         return outcome.file.is_named or (format.has_records and not could_not_open and not self._skips_files)
 
     @property
@@ -202,7 +212,7 @@ class Sources(Iterable[Document], Locatable):
         return replace(self.options, on_bad_record=count)
 
 
-def is_passing(error: InputError) -> bool:
+def is_transient(error: InputError) -> bool:
     """Whether the system, not the file's content, is at fault, so that another try may succeed."""
     return isinstance(error.__cause__, OSError) and error.__cause__.errno is not None
 

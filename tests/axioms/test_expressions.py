@@ -24,7 +24,7 @@ from axiomsearch.axioms import (
     parse_axioms,
 )
 from axiomsearch.engine import AxiomSearchError
-from axiomsearch.engine.texts import TextStatistics
+from axiomsearch.engine.results.texts import TextStatistics
 
 PAIR = TextStatistics(["b", "b c"]).hits("b", [1.0, 0.95])
 

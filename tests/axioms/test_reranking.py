@@ -3,7 +3,7 @@ import pytest
 
 from axiomsearch.axioms import MAX_DEPTH, ORIG, PIVOTS, PROX1, TFC1, kwiksort, rerank
 from axiomsearch.engine import AxiomSearchError
-from axiomsearch.engine.texts import TextStatistics
+from axiomsearch.engine.results.texts import TextStatistics
 
 
 @pytest.mark.parametrize("pivot", PIVOTS)

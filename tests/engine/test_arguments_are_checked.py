@@ -39,7 +39,7 @@ def index():
 )
 def test_only_the_numbers_of_documents_reach_a_kernel(index, docs):
     statistics = index.statistics
-    for name in "lengths", "field_sizes", "vocabulary_sizes", "vectors", "documents", "ids", "texts":
+    for name in "lengths", "field_sizes", "vocabulary_sizes", "term_vectors", "documents", "ids", "texts":
         with pytest.raises(AxiomSearchError, match="document number"):
             getattr(statistics, name)(docs)
     with pytest.raises(AxiomSearchError, match="document number"):

@@ -1,8 +1,7 @@
 import random
 
 import pytest
-from naive import T4, index_of, ranking
-from test_search import random_index, random_text
+from naive import T4, index_of, random_index, random_text, ranking
 
 from axiomsearch.axioms import rerank
 from axiomsearch.engine import AxiomSearchError, Index, Shards, open_collection

@@ -62,6 +62,7 @@ def test_same_preferences_as_over_our_index(tmp_path, tokenizer, ours):
     assert theirs.numbers(["D-3", "nothing"]).tolist() == [-1, -1]
     for query in "solar power", "Cats, of dogs zebra", "wind":
         hits = index.search(query, 20)
+        hits = hits.take(slice(None), hits.scores - 1e-6 * np.arange(len(hits)))  # a run orders ties by id
         (same,) = match_run(
             theirs, {"q": query}, {"q": dict(zip(hits.ids, hits.scores, strict=True))}
         ).values()

@@ -27,7 +27,7 @@ from axiomsearch.experiments import (
     write_features,
     write_run,
 )
-from axiomsearch.experiments.fitting import Judged, Sample, fit
+from axiomsearch.experiments.learning.fitting import Judged, Sample, fit
 from axiomsearch.experiments.measures import parse_measure
 
 MEASURES = [AP, RR, nDCG @ 3, P(rel=2) @ 2, Bpref, infAP, SetF, IPrec @ 0.5, NumQ, NumRel, NumRet, NumRelRet]

@@ -6,10 +6,10 @@ from axiomsearch.engine import open_collection
 from axiomsearch.experiments import read_qrels, read_topics
 from axiomsearch.experiments.agreement import analyze
 
-from ..analysis import agreement_lines, agreement_record
 from ..progress import progress_bar
 from ..tables import echo_lines
 from ..terminal import print_json
+from ..views.analysis import agreement_lines, agreement_record
 from . import rankings
 from .options import (
     PATH,
@@ -53,7 +53,8 @@ def command(
 ) -> None:
     """Show how many pairs of hits each axiom decides, and how often the ranking and QRELS agree with it."""
     needs("QRELS", qrels_path, "--judged-only", "--grades")
-    index, topics = open_collection(index_path), read_topics(topics_path, numbering)
+    index = open_collection(index_path)
+    topics = read_topics(topics_path, numbering)
     qrels = read_qrels(qrels_path, grades) if qrels_path else None
     ranked = rankings.ranked_topics(index, topics, scorer, run_path, skip_missing, depth, qrels, drop_self)
     with progress_bar("Comparing", len(ranked)) as advance:

@@ -8,10 +8,10 @@ from axiomsearch.experiments.comparison import Comparison, compare
 from axiomsearch.experiments.significance import TESTS
 
 from ..collection import open_to_rank
-from ..comparison import as_csv, as_latex, as_text
 from ..progress import progress_bar
 from ..tables import echo_lines
 from ..terminal import notice, print_json
+from ..views.comparison import as_csv, as_latex, as_text
 from . import options
 from .options import PATH, make_ranker
 
@@ -80,7 +80,8 @@ def command(
     variants = _variants(rerank, axioms, depth, feedback)
     plain = [Ranker(spec) for spec in specs] or [Ranker()]
     rankers = [*plain, *(replace(variant, scorer=base.scorer) for variant in variants for base in plain)]
-    index, topics = open_to_rank(index_path, scheduler), read_topics(topics_path, numbering)
+    index = open_to_rank(index_path, scheduler)
+    topics = read_topics(topics_path, numbering)
     with progress_bar("Comparing", 0) as advance:
         comparison = compare(
             index,

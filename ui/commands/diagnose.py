@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from axiomsearch.axioms.constraints import CONSTRAINTS
 from axiomsearch.axioms.diagnosis import Collection, Finding, diagnose
+from axiomsearch.axioms.diagnosis.constraints import CONSTRAINTS
 from axiomsearch.engine import SCORERS, open_collection
 
 from ..tables import bold, dim, echo_lines, table, wrapped

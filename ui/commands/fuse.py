@@ -5,8 +5,8 @@ import click
 
 from axiomsearch.experiments import read_run, write_run
 from axiomsearch.experiments.evaluation import unmatched
+from axiomsearch.experiments.files.given import aligned
 from axiomsearch.experiments.fusion import METHODS, RRF_K, fuse
-from axiomsearch.experiments.given import aligned
 
 from ..terminal import notice
 from .options import PATH, needs

@@ -7,14 +7,14 @@ import click
 from axiomsearch.engine import Searchable, is_index
 from axiomsearch.engine.sources import Sources
 from axiomsearch.engine.sources.folders import Include
-from axiomsearch.engine.sources.formats import FORMAT_NAMES, ReadOptions
-from axiomsearch.engine.sources.streams import STDIN
+from axiomsearch.engine.sources.formats.readers import FORMAT_NAMES, ReadOptions
+from axiomsearch.engine.sources.formats.streams import STDIN
 from axiomsearch.engine.sources.syncing import Synced, sync
 
 from ..collection import dask_client
 from ..progress import progress_bar
-from ..syncing import skipped_lines, sync_progress
 from ..terminal import counted, notice, visible
+from ..views.syncing import skipped_lines, sync_progress
 from .options import PATH, folder_options, index_argument, scheduler_option
 
 

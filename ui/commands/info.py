@@ -27,7 +27,8 @@ def command(index_path: Path, as_json: bool) -> None:
 
 
 def _show(index: Index, as_json: bool) -> None:
-    info, sources = index.info(), synced_sources(index)
+    info = index.info()
+    sources = synced_sources(index)
     if as_json:
         print_json(info._asdict() | {"path": visible(str(info.path)), "sources": list(map(visible, sources))})
         return

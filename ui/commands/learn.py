@@ -6,14 +6,14 @@ import click
 from axiomsearch.axioms import DEFAULT_DEPTH, MAX_DEPTH, Axiom, write_axioms
 from axiomsearch.engine import Hits, open_collection
 from axiomsearch.experiments import Qrels, Ranker, read_qrels, read_topics
-from axiomsearch.experiments.given import aligned
-from axiomsearch.experiments.imitation import imitate
-from axiomsearch.experiments.learning import candidates, first_stage, learn, write_features
+from axiomsearch.experiments.files.given import aligned
+from axiomsearch.experiments.learning.imitation import imitate
+from axiomsearch.experiments.learning.learning import candidates, first_stage, learn, write_features
 
-from ..learning import imitation_lines, imitation_summary, learning_lines, learning_summary
 from ..progress import progress_bar
 from ..tables import echo_lines
 from ..terminal import notice, print_json
+from ..views.learning import imitation_lines, imitation_summary, learning_lines, learning_summary
 from . import options, rankings
 
 _WEIGHTS = options.OutputPath(".axioms")
@@ -66,7 +66,8 @@ def command(
     rankings.require_one_source(scorer, run_path)
     options.needs("QRELS", qrels_path, "--features", "--grades")
     axioms = list(map(options.given_axioms, extra))
-    index, topics = open_collection(index_path), read_topics(topics_path, numbering)
+    index = open_collection(index_path)
+    topics = read_topics(topics_path, numbering)
     if run_path:
         found = rankings.read_rankings(index, topics, run_path, skip_missing)
         rankings.report_selves(index, topics, None, drop_self)

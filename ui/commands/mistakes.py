@@ -8,10 +8,10 @@ from axiomsearch.engine import open_collection
 from axiomsearch.experiments import read_qrels, read_topics
 from axiomsearch.experiments.agreement import Mistake, find_mistakes
 
-from ..analysis import mistake_lines, mistake_record
 from ..progress import progress_bar
 from ..tables import echo_lines
 from ..terminal import counted, notice, print_json
+from ..views.analysis import mistake_lines, mistake_record
 from . import rankings
 from .options import PATH, drop_self_option, grades_option, index_argument, numbering_option, topics_argument
 
@@ -53,7 +53,8 @@ def command(
 
     The pairs on which the axioms are most united come first.
     """
-    index, topics = open_collection(index_path), read_topics(topics_path, numbering)
+    index = open_collection(index_path)
+    topics = read_topics(topics_path, numbering)
     qrels = read_qrels(qrels_path, grades)
     ranked = rankings.ranked_topics(index, topics, scorer, run_path, skip_missing, depth, qrels, drop_self)
     with progress_bar("Comparing", len(ranked)) as advance:

@@ -12,10 +12,10 @@ import click
 from click.core import ParameterSource
 
 from axiomsearch.engine import parse_scorer
-from axiomsearch.engine.feedback import as_feedback
+from axiomsearch.engine.search.feedback import as_feedback
 from axiomsearch.experiments import Ranker
-from axiomsearch.experiments.qrels import GRADES
-from axiomsearch.experiments.topics import NUMBERINGS
+from axiomsearch.experiments.files.qrels import GRADES
+from axiomsearch.experiments.files.topics import NUMBERINGS
 
 if TYPE_CHECKING:
     from axiomsearch.axioms import Axiom

@@ -9,8 +9,8 @@ from axiomsearch.axioms import MAX_DEPTH
 from axiomsearch.engine import Hits, Searchable
 from axiomsearch.experiments import Qrels, Ranker, read_run
 from axiomsearch.experiments.agreement import ANALYSIS_DEPTH
-from axiomsearch.experiments.given import aligned
-from axiomsearch.experiments.matching import Rankings, examples, match_run
+from axiomsearch.experiments.files.given import aligned
+from axiomsearch.experiments.outside import Rankings, examples, match_run
 from axiomsearch.experiments.selves import own_notices
 
 from ..terminal import notice

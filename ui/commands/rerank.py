@@ -6,7 +6,7 @@ import click
 from axiomsearch.axioms import DEFAULT_DEPTH, MAX_DEPTH, rerank
 from axiomsearch.engine import open_collection
 from axiomsearch.experiments import read_topics, write_run
-from axiomsearch.experiments.matching import without_selves
+from axiomsearch.experiments.outside import without_selves
 
 from ..progress import progress_bar
 from ..terminal import counted, notice
@@ -46,7 +46,8 @@ def command(
     INDEX holds the run's documents and TOPICS its queries. RUN is in TREC or MS MARCO form.
     """
     axiom = None if axioms is None else given_axioms(axioms)
-    index, topics = open_collection(index_path), read_topics(topics_path, numbering)
+    index = open_collection(index_path)
+    topics = read_topics(topics_path, numbering)
     rankings = without_selves(read_rankings(index, topics, run_path, skip_missing), None, drop_self)
     report_selves(index, topics, None, drop_self)
     changed = 0

@@ -50,7 +50,8 @@ def command(
 
     TOPICS is JSON, a table of ids and queries, or in TREC, NTCIR or SMART form.
     """
-    index, topics = open_to_rank(index_path, scheduler), read_topics(topics_path, numbering)
+    index = open_to_rank(index_path, scheduler)
+    topics = read_topics(topics_path, numbering)
     ranker = replace(ranker, drop_self=drop_self, by_document=not by_passage)
     without_hits = 0
     with progress_bar("Searching", len(topics), shown=not sys.stdout.isatty()) as advance:

@@ -8,7 +8,9 @@ from axiomsearch.engine import Hits, Searchable, explain_hits, open_collection
 from axiomsearch.experiments import Ranker
 
 from ..collection import is_plain_folder
-from ..results import (
+from ..tables import echo_lines
+from ..terminal import notice, print_json
+from ..views.results import (
     Group,
     count_lines,
     explanation_lines,
@@ -20,8 +22,6 @@ from ..results import (
     hit_record,
     move_record,
 )
-from ..tables import echo_lines
-from ..terminal import notice, print_json
 from .options import PATH, folder_options, query_options, ranker_options
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def command(
     index: Searchable
     left_out: Sequence[str] = ()
     if is_plain_folder(path):
-        from ..syncing import open_folder  # a search of an index does not pay for this import
+        from ..views.syncing import open_folder  # a search of an index does not pay for this import
 
         index, left_out = open_folder(path, passages, hidden, no_ignore, follow_links)
     else:

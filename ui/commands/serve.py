@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from axiomsearch.engine import AxiomSearchError, open_collection
-from axiomsearch.engine.jit import stop_interpreting
+from axiomsearch.engine.jit import stay_compiled
 
 from ..collection import is_plain_folder
-from ..syncing import open_folder
 from ..terminal import counted, notice
+from ..views.syncing import open_folder
 from .options import PATH, folder_options, given_axioms
 
 if TYPE_CHECKING:
@@ -47,11 +47,13 @@ def command(
             f'serve needs {error.name}: install the extra, as in pip install ".[serve]"'
         ) from None
 
-    chosen, is_folder = None if axioms is None else given_axioms(axioms), is_plain_folder(path)
+    chosen = None if axioms is None else given_axioms(axioms)
+    is_folder = is_plain_folder(path)
     collection = open_folder(path, **folder)[0] if is_folder else open_collection(path)
-    service, token = Service(collection, path.resolve().name, chosen), secrets.token_urlsafe(24)
+    service = Service(collection, path.resolve().name, chosen)
+    token = secrets.token_urlsafe(24)
     with _listen(host, port) as listener:
-        stop_interpreting()
+        stay_compiled()
         service.warm_up()
         if is_folder:
             threading.Thread(target=_watch, args=(service, path, folder), daemon=True).start()
@@ -77,7 +79,8 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _watch(service: "Service", path: Path, folder: dict[str, Any]) -> None:
     """Commit the folder's changes to its cached index, where the service finds them."""
-    fault, pause = "", _SYNC_SECONDS
+    fault = ""
+    pause = _SYNC_SECONDS
     while True:
         time.sleep(pause)
         start = time.monotonic()

@@ -4,7 +4,7 @@ import click
 import numpy as np
 
 from axiomsearch.engine import open_collection
-from axiomsearch.engine.specs import GREEK
+from axiomsearch.engine.parameters import GREEK
 from axiomsearch.experiments import read_qrels, read_topics
 from axiomsearch.experiments.grids import MAX_VALUES
 from axiomsearch.experiments.tuning import tune
@@ -13,7 +13,7 @@ from ..collection import open_to_rank
 from ..progress import progress_bar
 from ..tables import echo_lines
 from ..terminal import notice, print_json
-from ..tuning import tuning_lines
+from ..views.tuning import tuning_lines
 from . import options
 
 _IMAGES = options.OutputPath(".png", ".svg", ".pdf")
@@ -64,7 +64,8 @@ def command(
     grid = dict(map(_parsed, ranges))
     if len(grid) < len(ranges):
         raise click.UsageError("--grid names a parameter twice")
-    index, topics = open_to_rank(index_path, scheduler), read_topics(topics_path, numbering)
+    index = open_to_rank(index_path, scheduler)
+    topics = read_topics(topics_path, numbering)
     with progress_bar("Tuning", 0) as advance:
         tuning = tune(
             index,

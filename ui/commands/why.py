@@ -6,12 +6,12 @@ import click
 from axiomsearch.engine import Hits, Searchable, open_collection
 from axiomsearch.experiments import Run, read_run, read_topics
 from axiomsearch.experiments.explanations import explain_pair
-from axiomsearch.experiments.given import aligned
-from axiomsearch.experiments.matching import match_run, without_selves
+from axiomsearch.experiments.files.given import aligned
+from axiomsearch.experiments.outside import match_run, without_selves
 
-from ..analysis import explanation_lines
 from ..tables import echo_lines
 from ..terminal import notice, print_json
+from ..views.analysis import explanation_lines
 from . import rankings
 from .options import PATH, index_argument, needs, numbering_option
 

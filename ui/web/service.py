@@ -14,11 +14,11 @@ from axiomsearch.axioms import GRADED, Axiom, explain_rerank
 from axiomsearch.engine import SCORERS, Hit, Hits, Index, Query, Shards, explain_hits
 from axiomsearch.engine.documents import ID_KEYS, field_text
 from axiomsearch.engine.errors import UsageError
-from axiomsearch.engine.filters import Where
+from axiomsearch.engine.query.filters.where import Where
 from axiomsearch.engine.searchable import Searchable
 from axiomsearch.experiments import Ranker, explain_pair
 
-from ..results import SNIPPET_CHARACTERS, explanation_record, title_of
+from ..views.results import SNIPPET_CHARACTERS, explanation_record, title_of
 from .models import (
     DEFAULT_DEPTH,
     MAX_FILTERS,
@@ -46,7 +46,9 @@ class UnknownId(UsageError):
 
 class Service:
     def __init__(self, collection: Index | Shards, name: str, axioms: Axiom | None = None) -> None:
-        self.collection, self._name, self._axioms = collection, name, axioms
+        self.collection = collection
+        self._name = name
+        self._axioms = axioms
 
     def _latest(self) -> Searchable:
         """A copy, which stays at one commit for the whole request."""
@@ -81,10 +83,13 @@ class Service:
         }
 
     def search(self, asked: Search) -> Answer:
-        start, index, ranker = time.perf_counter(), self._latest(), self._ranker(asked)
+        start = time.perf_counter()
+        index = self._latest()
+        ranker = self._ranker(asked)
         end = asked.offset + asked.k
         found = ranker.first_stage(index, asked.q, max(end + 1, asked.ids))
-        ranked, where = ranker.reorder(found), ranker.where
+        ranked = ranker.reorder(found)
+        where = ranker.where
         earlier = {doc: rank for rank, doc in enumerate(found.docs[: ranker.depth].tolist(), 1)}
         page = ranked[asked.offset : end]
         rows = enumerate(zip(page, page.docs.tolist(), strict=True), asked.offset + 1)
@@ -103,14 +108,16 @@ class Service:
     def document(self, asked: Lookup) -> Answer:
         index = self._latest()
         hit = _alone(index, index.search(asked.q, 0, syntax=asked.syntax), asked.id)[0]
-        texts, marks = {name: field_text(hit.document, name) for name in index.fields}, hit.highlights()
+        texts = {name: field_text(hit.document, name) for name in index.fields}
+        marks = hit.highlights()
         fields = {
             name: {"text": text, "highlights": marks.get(name, [])} for name, text in texts.items() if text
         }
         return {"id": hit.id, "document": hit.document, "fields": fields}
 
     def why(self, asked: OneHit) -> Answer:
-        index, ranker = self._latest(), self._ranker(asked)
+        index = self._latest()
+        ranker = self._ranker(asked)
         found = ranker.first_stage(index, asked.q, 0)
         (explanation,) = explain_hits(_alone(index, found, asked.id))
         has_parts = ranker.depth and (self._axioms is None or self._axioms.addends() is not None)
@@ -120,7 +127,8 @@ class Service:
         return explanation_record(explanation) | {"axioms": axioms}
 
     def pair(self, asked: TwoHits) -> Answer:
-        index, ranker = self._latest(), self._ranker(asked)
+        index = self._latest()
+        ranker = self._ranker(asked)
         found = ranker.first_stage(index, asked.q, MAX_OFFSET + MAX_K)
         for id in asked.first, asked.second:
             _alone(index, found, id)
@@ -153,7 +161,8 @@ def _alone(index: Searchable, found: Hits, id: str) -> Hits:
 
 
 def _found(hit: Hit, rank: int, original_rank: int) -> Answer:
-    title, (field, text, spans, cut_before, cut_after) = title_of(hit), hit.snippet(SNIPPET_CHARACTERS)
+    title = title_of(hit)
+    (field, text, spans, cut_before, cut_after) = hit.snippet(SNIPPET_CHARACTERS)
     return {
         "rank": rank,
         "original_rank": original_rank,
@@ -195,7 +204,8 @@ def _leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
 
 def _facets(index: Searchable) -> list[str]:
     """Fields whose values are short and repeat, in a sample that is spread over the collection."""
-    docs, seen = index.statistics.live_docs(), dict[str, list[Any]]()
+    docs = index.statistics.live_docs()
+    seen = dict[str, list[Any]]()
     for doc in docs[:: max(len(docs) // _SAMPLE, 1)]:  # one at a time, as documents may be large
         for name, value in _leaves(index.statistics.documents(np.array([doc]))[0]):
             if _is_short(value) and name.lower() not in _NO_FACETS:
@@ -210,7 +220,10 @@ def _scorer_defaults() -> Iterator[tuple[str, dict[str, Any]]]:
     for name, kind in SCORERS.items():
         fields = [field for field in kind.declared() if field.default_factory is dataclasses.MISSING]
         if all(field.default is not dataclasses.MISSING for field in fields):
-            yield name, {field.name: field.default for field in fields if field.name not in kind.inert}
+            yield (
+                name,
+                {field.name: field.default for field in fields if field.name not in kind.unused_parameters},
+            )
 
 
 def _description(axiom: str) -> str:

@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from axiomsearch.engine.arrays import F32, F64, I64, U8, U16
-from axiomsearch.engine.jit import Table, kernel, one_shot, prefers_interpreter, step
+from axiomsearch.engine.jit import Lazy, Table, checking_bounds, is_interpreting, kernel, one_shot, step
+from axiomsearch.engine.jit.arrays import F32, F64, I64, U8, U16
 from axiomsearch.engine.jit.primitives import (
     bits_float,
+    copy_bytes,
     eight,
     float_bits,
     lanes_at_least,
@@ -87,10 +90,59 @@ def test_an_array_of_another_type_or_layout_is_refused(extra):
         add_rows(ROWS, extra)
 
 
-def test_a_short_lived_process_interprets_until_its_budget_is_spent():
-    with one_shot():
-        assert [prefers_interpreter(400_000), prefers_interpreter(400_000)] == [True, False]
-    assert not prefers_interpreter(0)
+@kernel(cost=lambda micros: micros)
+def first_of(values: I64, micros: float) -> int:
+    return int(values[0])
+
+
+class Counted(Lazy):
+    wholes = 0
+
+    def __getitem__(self, index):
+        return 7
+
+    def whole(self):
+        self.wholes += 1
+        return np.array([7])
+
+
+def test_a_one_off_request_changes_to_compiled_code_once():
+    values = Counted()
+    with one_shot() as request:
+        seen = [(first_of(values, micros), values.wholes) for micros in (400_000.0, 400_000.0, 0.0)]
+    assert (seen, request.interpreted, request.compiled) == ([(7, 0), (7, 1), (7, 2)], 1, 2)
+    assert not is_interpreting()
+
+
+@kernel
+def reach(data: U8, way: int, at: int) -> int:
+    if way == 0:
+        return int(data[at])
+    if way == 1:
+        data[at] = 1
+    elif way == 2:
+        return len(data[at + 1 :])
+    elif way == 3:
+        return load_word(data, at - 7)
+    else:
+        copy_bytes(data, at - 1, data, 0, 2)
+    return 0
+
+
+@pytest.mark.parametrize("way", range(5))
+def test_checked_kernels_stop_at_the_ends_of_an_array(way):
+    data = np.zeros(48, np.uint8)[16:32]
+    with checking_bounds():
+        reach(data, way, 15)
+        for at in 16, -2:
+            with pytest.raises(IndexError):
+                reach(data, way, at)
+
+
+@given(st.integers(16, 30))
+def test_property_tests_are_checked(at):
+    with pytest.raises(IndexError):
+        reach(np.zeros(48, np.uint8)[:16], 0, at)
 
 
 def test_searching_works_with_numba_switched_off():

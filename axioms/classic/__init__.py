@@ -1,0 +1,1 @@
+"""The axioms of the literature, which prefer one document of a pair or abstain."""

@@ -1,0 +1,1 @@
+"""What axioms know of a ranked list, gathered once for all of them."""

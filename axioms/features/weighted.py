@@ -1,0 +1,140 @@
+"""How the hits match the weighted query: what the graded axioms share."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from axiomsearch.engine.jit import kernel
+from axiomsearch.engine.jit.arrays import F64, I64
+from axiomsearch.engine.scoring.bm25 import BM25, normalised, saturated, smoothed_idf
+from axiomsearch.engine.statistics import Frequencies, Occurrences
+
+from ..grades import relative
+from .features import Features, has_scores
+from .positions import Merged, merge
+
+_LEAST_SPREAD = 0.1  # so that the first stage still counts where BM25 cannot tell the hits apart
+
+
+class Matching(NamedTuple):
+    """Over n hits and m terms: `Features.terms`, then any that feedback added."""
+
+    frequencies: Frequencies
+    idf: F64
+    weights: F64  # idf × the query's own weight
+    occurrences: Occurrences
+    relative_lengths: F64  # n×1
+    counts: F64  # n×m, as if each hit were of average length
+    bm25: F64
+    best: float  # the highest BM25 score among the hits
+
+
+def matching(features: Features) -> Matching:
+    query, statistics = features.hits.query, features.hits.statistics
+    query_weights = dict.fromkeys(features.terms, 0.0) | query.term_weights()
+    terms = list(query_weights)
+    frequencies = statistics.frequencies(list(query_weights))
+    idf = smoothed_idf(frequencies.df, statistics.totals.documents) * (frequencies.df > 0)
+    weights = np.array(list(query_weights.values())).clip(0) * (idf > 0 if query.replaces_idf else idf)
+    if query.weights is not None and weights.any():  # weights have no unit; take that of the plain query
+        weights *= (idf[: len(features.terms)] @ features.repeats or idf.max()) / weights.sum()
+    is_plain = len(terms) == len(features.terms)
+    found = features.occurrences if is_plain else statistics.occurrences(features.hits.docs, terms)
+    lengths = np.maximum(features.lengths, 1)[:, None] / (statistics.totals.mean_length or 1.0)
+    counts = normalised(found.counts.astype(np.float64), lengths, 1.0, BM25.b)
+    bm25 = saturated(counts, BM25.k1) @ weights
+    return Matching(frequencies, idf, weights, found, lengths, counts, bm25, float(bm25.max()))
+
+
+def anchor(features: Features) -> F64:
+    """The first-stage scores, shifted and scaled to span what BM25's do as shares of their best.
+
+    Scorers differ in offset, sign and unit, and only this lets one set of weights follow them all.
+    """
+    bm25 = relative(features.shared(matching).bm25)
+    if has_scores(features.hits):
+        scores = features.scores
+        if scores.min() == scores.max():
+            return bm25
+    else:  # only the order is known: BM25 lends its gaps
+        scores = np.sort(bm25)[::-1] - np.linspace(0, _LEAST_SPREAD, features.size)
+    spread = max(bm25.max() - bm25.min(), _LEAST_SPREAD)
+    result: F64 = 1 - spread * (scores.max() - scores) / (scores.max() - scores.min() or 1.0)
+    return result
+
+
+class _Pairs(NamedTuple):
+    """Pairs of terms, and from how far to how far after the first the second may stand."""
+
+    firsts: I64
+    seconds: I64
+    nearest: I64
+    farthest: I64
+
+
+def pair_counts(features: Features, window: int | None) -> F64:
+    """For each hit and each two neighbours in the query: how often they stand within `window` words.
+
+    Without a window they must keep the query's order, and be no farther apart than there.
+    """
+    query = features.hits.query
+    numbers = {term: number for number, term in enumerate(features.terms)}
+    match = features.shared(matching)
+    counted = (match.weights > 0).tolist()
+    tokens = [(numbers[t], at) for t, at in zip(query.terms, query.positions, strict=True)]
+    tokens = [token for token in tokens if counted[token[0]]]
+    rows = {
+        (a, b): (a, b, *((-window, window) if window else (1, b_at - a_at)))
+        for (a, a_at), (b, b_at) in pairwise(tokens)
+        if a != b and b_at > a_at
+    }
+    pairs = _Pairs(*np.array(list(rows.values()), np.int64).reshape(-1, 4).T.copy())
+    _, starts, positions = match.occurrences
+    counts = np.zeros((features.size, len(rows)))
+    _count_pairs(starts, positions, features.size, len(counted), pairs, counts)
+    return counts
+
+
+@kernel(cost=lambda counts, positions: counts.size + len(positions))
+def _count_pairs(starts: I64, positions: I64, n: int, m: int, pairs: _Pairs, counts: F64) -> None:
+    for hit in range(n):
+        for pair in range(len(pairs.firsts)):
+            first = hit * m + pairs.firsts[pair]
+            second = hit * m + pairs.seconds[pair]
+            other, end = starts[second], starts[second + 1]
+            for at in range(starts[first], starts[first + 1]):
+                while other < end and positions[other] < positions[at] + pairs.nearest[pair]:
+                    other += 1
+                if other < end and positions[other] <= positions[at] + pairs.farthest[pair]:
+                    counts[hit * len(pairs.firsts) + pair] += 1.0
+
+
+def best_passages(features: Features, width: int) -> F64:
+    """The highest BM25 score of any `width` consecutive words of each hit."""
+    match = features.shared(matching)
+    best = np.zeros(features.size)
+    found = merge(match.occurrences)
+    held = np.zeros(len(match.weights), np.int64)
+    steps = np.diff(saturated(np.arange(match.occurrences.counts.max(initial=0) + 1.0), BM25.k1))
+    _slide(found, match.weights, steps, width, held, best)
+    return best
+
+
+@kernel(cost=lambda found: 2 * len(found.terms))
+def _slide(found: Merged, weights: F64, steps: F64, width: int, held: I64, best: F64) -> None:
+    """`steps[c]` is what one more occurrence adds after c of them."""
+    for hit in range(len(best)):
+        score = 0.0
+        first = found.starts[hit]
+        for last in range(found.starts[hit], found.starts[hit + 1]):
+            while found.positions[last] - found.positions[first] >= width:
+                held[found.terms[first]] -= 1
+                score -= weights[found.terms[first]] * steps[held[found.terms[first]]]
+                first += 1
+            score += weights[found.terms[last]] * steps[held[found.terms[last]]]
+            held[found.terms[last]] += 1
+            if score > best[hit]:
+                best[hit] = score
+        for at in range(first, found.starts[hit + 1]):
+            held[found.terms[at]] = 0

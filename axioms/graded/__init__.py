@@ -1,0 +1,1 @@
+"""Axioms that give each hit a grade."""

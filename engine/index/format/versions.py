@@ -1,0 +1,53 @@
+"""The version of each kind of file, and how an older one is read.
+
+A segment of format 1 has the postings of today's, under other names. It lacks origins, parents and word
+counts, which only changes need; the first change to its index writes it anew (`write/upgrade.py`).
+"""
+
+import re
+
+# The version in which each kind of file is written. The manifest's is the format of the index.
+VERSIONS = {"manifest": 2, "segment": 2, "deletions": 2, "attachment": 1}
+
+_TOKENIZERS_OF_1 = {
+    "standard": "2713a7b62d9c471c",
+    "lucene": "b81bd493f6487c53",
+    "whitespace": "55bbdb966bb44ce5",
+}
+_RENAMED_SINCE_1 = {
+    "term_runs": "term_partitions",
+    "run_starts": "partition_starts",
+    "run_sizes": "partition_sizes",
+    "run_windows": "partition_windows",
+    "position_marks": "position_skips",
+    "doc_entries": "doc_extents",
+    "entry_fields": "extent_fields",
+    "entry_lengths": "extent_lengths",
+    "entry_ends": "extent_ends",
+    "vector_starts": "term_vector_starts",
+    "vector_sizes": "term_vector_sizes",
+    "vector_data": "term_vector_data",
+}
+
+
+def newest_version(kind: str | None) -> int:
+    """Files of format 1 name no kind."""
+    return VERSIONS.get(kind or "", 1)
+
+
+def section_name(name: str, version: int) -> str:
+    return _RENAMED_SINCE_1.get(name, name) if version == 1 else name
+
+
+def format1_words(words: bytes, prefix: str) -> list[str]:
+    """They lie in no order, each after a line break, and some more than once."""
+    return re.findall(f"\n({re.escape(prefix)}.*)", words.decode())
+
+
+def fingerprint(stored: str, analyzer: str, version: int) -> str:
+    """That of format 1 says nothing of the tokenizer, which was then always the same."""
+    return (
+        f"{stored}\n{_TOKENIZERS_OF_1.get(analyzer, _TOKENIZERS_OF_1['standard'])}"
+        if version == 1
+        else stored
+    )

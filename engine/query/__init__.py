@@ -1,0 +1,1 @@
+"""Text to queries: what is scored, and what a hit must satisfy."""

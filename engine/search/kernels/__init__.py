@@ -1,0 +1,1 @@
+"""The compiled top-k algorithms, one in each file."""

@@ -1,0 +1,9 @@
+from .formats.jsonl import read_jsonl as read_jsonl
+from .formats.readers import FORMAT_NAMES as FORMAT_NAMES
+from .formats.readers import read_file as read_file
+from .formats.streams import format_suffix as format_suffix
+from .formats.streams import place as place
+from .options import ReadOptions as ReadOptions
+from .passages import group_hits as group_hits
+from .passages import split_passages as split_passages
+from .sources import Sources as Sources

@@ -1,0 +1,5 @@
+"""Which files a folder gives."""
+
+from .listing import Include
+
+__all__ = ["Include"]

@@ -1,0 +1,1 @@
+"""Topics, judgments and runs, in files and in frames."""
