@@ -10,12 +10,13 @@ from .documents import Document, id_text, id_texts
 from .errors import UsageError
 from .index.snapshot import Snapshot
 from .jit.arrays import Bool
-from .query.filters.where import Where, value_counts
+from .query.filters import Where
 from .query.parse import parse_query
 from .query.query import Query, QueryLike
 from .results.explain import Explanation, explain
 from .results.hits import Hits
-from .scoring import Scorer, as_scorer, parse_scorer
+from .scoring import Scorer, parse_scorer
+from .scoring.spec import frozen
 from .search.advice import NoHits, why_no_hits
 from .search.feedback import Feedback, as_feedback
 from .search.searcher import Searcher
@@ -111,7 +112,8 @@ class Searchable:
         return self._searcher
 
     def _scorer(self, scorer: Scorer | str | None) -> Scorer:
-        return self.default_scorer if scorer is None else as_scorer(scorer)
+        """Hits are explained by the scorer as it was when they were found."""
+        return self.default_scorer if scorer is None else frozen(scorer)
 
     def _matches(self, query: QueryLike | None, where: Where | None, syntax: bool) -> tuple[Snapshot, Bool]:
         searcher = self._ready()
@@ -128,6 +130,8 @@ class Searchable:
         self, field: str, query: QueryLike | None = None, *, where: Where | None = None, syntax: bool = False
     ) -> dict[Any, int]:
         """How many of the matching documents hold each value of a stored field, the commonest first."""
+        from .query.filters.where import value_counts
+
         snapshot, matches = self._matches(query, where, syntax)
         return value_counts(snapshot, field, matches)
 

@@ -82,6 +82,8 @@ class TermVectors(NamedTuple):
 
 def whole_numbers(values: Any, noun: str) -> I64:
     """The values as kernels take them."""
+    if type(values) is np.ndarray and values.dtype == np.int64 and values.strides == (8,):
+        return values
     try:
         array = np.asarray(values)
     except ValueError:  # rows of several lengths

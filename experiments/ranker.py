@@ -14,7 +14,7 @@ from axiomsearch.engine.scoring import as_scorer
 if TYPE_CHECKING:
     from axiomsearch.axioms import Axiom
     from axiomsearch.engine import Scorer
-    from axiomsearch.engine.query.filters.where import Where
+    from axiomsearch.engine.query.filters import Where
     from axiomsearch.engine.search.feedback import Feedback
 
     from .selves import Judged

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache
+from itertools import compress, count
+from operator import not_
 from typing import Any
 
 import tantivy
@@ -79,7 +81,10 @@ class Normalizer:
     def __call__(self, tokens: list[str]) -> list[str]:
         if self._dotless:
             tokens = [unicodedata.normalize("NFC", t).replace("I", "ı").replace("İ", "i") for t in tokens]
-        return [token.lower() if token.isascii() else self._fold(token) for token in tokens]
+        words = list(map(str.lower, tokens))
+        for place in compress(count(), map(not_, map(str.isascii, tokens))):
+            words[place] = self._fold(tokens[place])
+        return words
 
     def _fold(self, token: str) -> str:
         caseless = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", token).casefold())
@@ -110,8 +115,7 @@ class Snowball:
             for place, word in enumerate(words):
                 if word >= "\u0370" and (script := _STEMMED_SCRIPTS.match(word)):
                     (stems[place],) = _stemmer(script.lastgroup)(word)
-        pairs = zip(words, stems, strict=True)
-        return ["" if word in stop_words else stem or word for word, stem in pairs]
+        return ["" if word in stop_words else stem or word for word, stem in zip(words, stems, strict=True)]
 
     def _stop_words(self, words: list[str], text: str) -> frozenset[str]:
         if self._language == "english":

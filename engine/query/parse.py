@@ -5,7 +5,7 @@ reads directly, and become queries when they are asked for.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -55,47 +55,43 @@ class ManyTexts:
         return required_words(self.texts[number], tokens, bool(self.is_phrase[number]))
 
 
-class Group(NamedTuple):
-    """Some of a call's queries."""
-
-    numbers: Sequence[int]
-    queries: Queries
+Group = tuple[Sequence[int], Queries]  # some of a call's queries, after their numbers in it
 
 
 def parse_query(query: QueryLike, snapshot: Snapshot, syntax: bool) -> Query:
-    return parse_queries([query], snapshot, syntax)[0].queries[0]
+    return parse_queries([query], snapshot, syntax)[0][1][0]
 
 
 def parse_queries(given: Sequence[Any], snapshot: Snapshot, syntax: bool) -> list[Group]:
     analyzer = snapshot.analyzer
     if len(given) == 1 and not syntax and isinstance(text := given[0], str):
         check_text(text)
-        return [Group((0,), OneText(text, analyzer.scan_one(text)))]
+        return [((0,), OneText(text, analyzer.scan_one(text)))]
     texts = {number: query for number, query in enumerate(given) if isinstance(query, str)}
     others = {number: query for number, query in enumerate(given) if number not in texts}
     if syntax and any(isinstance(query, Mapping) for query in others.values()):
         raise UsageError("syntax=True reads text; write weights in it as solar^2")
-    groups = [Group(list(others), [Query.of(query, analyzer) for query in others.values()])]
+    groups: list[Group] = [(list(others), [Query.of(query, analyzer) for query in others.values()])]
     for text in texts.values():
         check_text(text)
     if texts:
         groups += _with_syntax(texts, snapshot) if syntax else [_plain(texts, snapshot)]
-    return [group for group in groups if group.numbers]
+    return [group for group in groups if group[0]]
 
 
 def _plain(texts: dict[int, str], snapshot: Snapshot) -> Group:
     own = list(texts.values())
-    return Group(list(texts), ManyTexts(own, snapshot.analyzer.analyze(own)))
+    return list(texts), ManyTexts(own, snapshot.analyzer.analyze(own))
 
 
 def _with_syntax(texts: dict[int, str], snapshot: Snapshot) -> list[Group]:
     simple = {number: found for number, text in texts.items() if (found := all_required(text))}
     rest = [number for number in texts if number not in simple]
-    groups = [Group(rest, compile_queries([texts[number] for number in rest], snapshot))] if rest else []
+    groups: list[Group] = (
+        [(rest, compile_queries([texts[number] for number in rest], snapshot))] if rest else []
+    )
     if simple:
         words, is_phrase = zip(*simple.values(), strict=True)
         own = [texts[number] for number in simple]
-        groups.append(
-            Group(list(simple), ManyTexts(own, snapshot.analyzer.analyze(words), np.array(is_phrase)))
-        )
+        groups.append((list(simple), ManyTexts(own, snapshot.analyzer.analyze(words), np.array(is_phrase))))
     return groups

@@ -48,3 +48,10 @@ def parse_scorer(spec: str) -> Scorer:
 
 def as_scorer(scorer: Scorer | str) -> Scorer:
     return scorer if isinstance(scorer, Scorer) else parse_scorer(scorer)
+
+
+def frozen(scorer: Scorer | str) -> Scorer:
+    """One that its giver cannot change any more."""
+    if isinstance(scorer, Scorer):
+        return scorer if type(scorer) in IMMUTABLE else copied(scorer)
+    return parse_scorer(scorer)

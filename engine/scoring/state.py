@@ -29,8 +29,11 @@ def plain_state(scorer: Scorer) -> Hashable | None:
 
 def copied(scorer: Scorer) -> Scorer:
     """One that stays as it is now, whatever attributes of the original are set later."""
-    twin = copy.copy(scorer)
-    vars(twin).update({name: value.copy() for name, value in vars(scorer).items() if _is_small(value)})
+    is_plain = not hasattr(scorer, "__slots__") and not hasattr(scorer, "__copy__")
+    twin = object.__new__(type(scorer)) if is_plain else copy.copy(scorer)  # which is ten times slower
+    own = vars(twin)
+    for name, value in vars(scorer).items():
+        own[name] = value.copy() if _is_small(value) else value
     return twin
 
 

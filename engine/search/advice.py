@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..query.filters.where import Where, value_counts
+from ..query.filters import Where
 from ..query.query import Query
 from ..query.vocabulary import nearest_words
 from .searcher import Searcher
@@ -40,6 +40,8 @@ def why_no_hits(searcher: Searcher, query: Query, where: Where | None) -> NoHits
 
 
 def _filter_fault(searcher: Searcher, where: Where) -> str:
+    from ..query.filters.where import value_counts
+
     everything = searcher.matches(None, None)
     for name, wanted in where.items():
         if not searcher.matches(None, {name: wanted}).any():

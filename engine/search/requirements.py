@@ -15,13 +15,8 @@ from .kernels.conjunction import Required
 from .kernels.phrases import ANY_FIELD, SLOT, make_slots
 from .matcher import field_number
 
-
-class Stretch(NamedTuple):
-    """Neighbouring queries that one call can rank."""
-
-    starts: I64  # as in `QueryBatch`
-    required: Required | None = None
-    filters: list[Condition] | None = None
+# Neighbouring queries that one call can rank: their starts as in `QueryBatch`, and their conditions.
+Stretch = tuple[I64, Required | None, Sequence[Condition]]
 
 
 class _Phrases(NamedTuple):
@@ -37,9 +32,9 @@ def split_conditions(
     queries: Queries, batch: QueryBatch, snapshot: Snapshot, has_kernel: bool
 ) -> list[Stretch]:
     if type(queries) is OneText or (type(queries) is ManyTexts and queries.is_phrase is None):
-        return [Stretch(batch.starts)]
+        return [(batch.starts, None, ())]
     if type(queries) is ManyTexts and queries.is_phrase is not None and has_kernel:
-        return [Stretch(batch.starts, _every_term(queries.analysis.positions, queries.is_phrase, batch))]
+        return [(batch.starts, _every_term(queries.analysis.positions, queries.is_phrase, batch), ())]
     phrases: list[list[Phrase]] = [[] for _ in range(len(queries))]
     filters: list[list[Condition]] = [[] for _ in phrases]
     for number in range(len(queries)):
@@ -51,11 +46,11 @@ def split_conditions(
             else:
                 filters[number].append(part)
     required = _some_terms(phrases, batch, snapshot) if any(phrases) else None
-    stretches = []
+    stretches: list[Stretch] = []
     for _, group in groupby(range(len(queries)), lambda n: (bool(phrases[n]), n if filters[n] else -1)):
         first, *others = group
         starts = batch.starts[first : first + len(others) + 2]
-        stretches.append(Stretch(starts, required if phrases[first] else None, filters[first]))
+        stretches.append((starts, required if phrases[first] else None, filters[first]))
     return stretches
 
 

@@ -12,14 +12,12 @@ from ..index.snapshot import Snapshot
 from ..jit.arrays import U8, Bool
 from ..parameters import check_count
 from ..query.conditions import AllOf, AnyOf, Condition, Phrase, conjuncts
-from ..query.filters.where import Where, filtered, parse_where
+from ..query.filters import Where
 from ..query.parse import Queries, parse_queries
 from ..query.query import Query, QueryLike
 from ..recent import Recent
 from ..results.hits import Hits
 from ..scoring import Scorer, checked
-from ..scoring.spec import IMMUTABLE
-from ..scoring.state import copied
 from ..statistics import Frequencies
 from . import exhaustive
 from .batch import QueryBatch, query_batch
@@ -69,6 +67,8 @@ class Searcher:
     def allowed(self, where: Where | None) -> Allowed:
         if where is None:
             return self._live
+        from ..query.filters.where import filtered, parse_where  # most searches have no filter
+
         tests = parse_where(where)
 
         def passing() -> Allowed:
@@ -82,9 +82,7 @@ class Searcher:
         scorer.check_fields(self.snapshot.fields)
         k = min(check_count("k", k, 0), self.snapshot.totals.documents)
         algorithm = algorithm if scorer.is_separable else "exhaustive"
-        # Hits are explained by the scorer as it was when they were found.
-        kept = scorer if type(scorer) in IMMUTABLE else copied(scorer)
-        return Request(k, kept, algorithm, self.allowed(where), check_count("threads", threads, 1))
+        return Request(k, scorer, algorithm, self.allowed(where), check_count("threads", threads, 1))
 
     def matches(self, query: Query | None, where: Where | None) -> Bool:
         """For each document, whether it is a hit at any depth. Without a query, whether it passes `where`."""
@@ -96,7 +94,7 @@ class Searcher:
             found = self._satisfying([any_term, *conjuncts(query.condition)])
         return found if allowed is None else found & allowed
 
-    def _satisfying(self, conditions: list[Condition]) -> Bool:
+    def _satisfying(self, conditions: Sequence[Condition]) -> Bool:
         return to_mask(self.snapshot, Matcher(self.snapshot).matching(AllOf(tuple(conditions))))
 
     def search(self, given: Sequence[QueryLike], request: Request, syntax: bool = False) -> list[Hits]:
@@ -134,18 +132,20 @@ class Searcher:
         terms, frequencies = self._look_up(batch, request.scorer)
         algorithm = request.algorithm if request.algorithm != "auto" else self._fastest(terms)
         ranked: Ranked = []
-        for stretch in split_conditions(queries, batch, self.snapshot, has_kernel=algorithm == "maxscore"):
-            own = terms if stretch.starts is terms.starts else terms._replace(starts=stretch.starts)
+        for starts, required, filters in split_conditions(
+            queries, batch, self.snapshot, has_kernel=algorithm == "maxscore"
+        ):
+            own = terms if starts is terms.starts else terms._replace(starts=starts)
             allowed = request.allowed
-            if stretch.filters:
-                allowed = allowed.narrowed(self._satisfying(stretch.filters))
+            if filters:
+                allowed = allowed.narrowed(self._satisfying(filters))
             if algorithm == "exhaustive":
                 ranked += exhaustive.search(
                     self.snapshot, request.scorer, own, frequencies, request.k, allowed.mask
                 )
             else:
                 scope = self._pruner.scope(request.scorer, allowed.bits)
-                ranked += self._pruner.rank(scope, own, stretch.required, request.k, algorithm == "wand")
+                ranked += self._pruner.rank(scope, own, required, request.k, algorithm == "wand")
         return ranked
 
     def _look_up(self, batch: QueryBatch, scorer: Scorer) -> tuple[QueryTerms, Frequencies]:

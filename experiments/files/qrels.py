@@ -8,12 +8,12 @@ from axiomsearch.engine.errors import InputError, UsageError
 from axiomsearch.engine.sources import place
 from axiomsearch.engine.sources.formats.records import unpadded
 
+from . import GRADES
 from .columns import GRADE_HEADINGS, Row, read_table, whole
 from .runs import unescape_id
 
 Qrels = dict[str, dict[str, int]]  # topic, document, grade: the higher, the more relevant
 
-GRADES = ("plain", "cranfield")
 
 _CRANFIELD_GRADES = {1: 4, 2: 3, 3: 2, 4: 1, 5: 0, -1: 0}
 _LEVEL = re.compile(r"^L(?=[0-9]$)")  # NTCIR writes the grade 2 as L2

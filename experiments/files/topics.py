@@ -15,10 +15,9 @@ from axiomsearch.engine.sources.formats.records import Line, Record, text_lines
 from axiomsearch.engine.sources.formats.smart import RECORD_START, smart_records
 from axiomsearch.engine.sources.formats.trec import trec_records
 
+from . import NUMBERINGS
 from .columns import LINES_ABOVE_HEADER, heading
 from .given import topic_number
-
-NUMBERINGS = ("file", "position")
 
 # Keys and headings, as `heading` spells them, the preferred one first.
 _ID_KEYS = (

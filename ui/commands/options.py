@@ -14,8 +14,7 @@ from click.core import ParameterSource
 from axiomsearch.engine import parse_scorer
 from axiomsearch.engine.search.feedback import as_feedback
 from axiomsearch.experiments import Ranker
-from axiomsearch.experiments.files.qrels import GRADES
-from axiomsearch.experiments.files.topics import NUMBERINGS
+from axiomsearch.experiments.files import GRADES, NUMBERINGS
 
 if TYPE_CHECKING:
     from axiomsearch.axioms import Axiom

@@ -14,7 +14,7 @@ from axiomsearch.axioms import GRADED, Axiom, explain_rerank
 from axiomsearch.engine import SCORERS, Hit, Hits, Index, Query, Shards, explain_hits
 from axiomsearch.engine.documents import ID_KEYS, field_text
 from axiomsearch.engine.errors import UsageError
-from axiomsearch.engine.query.filters.where import Where
+from axiomsearch.engine.query.filters import Where
 from axiomsearch.engine.searchable import Searchable
 from axiomsearch.experiments import Ranker, explain_pair
 

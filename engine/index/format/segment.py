@@ -71,10 +71,11 @@ class Segment:
     def whole(self, group: type[Group], prefix: str = "") -> Group:
         """Sections as arrays that are verified throughout, since compiled code checks nothing."""
         key = group, prefix, True
-        if key not in self.derived:
+        found: Group | None = self.derived.get(key)
+        if found is None:
             make: Callable[..., Group] = group
-            self.derived[key] = make(*(section.whole() for section in self.lazy(group, prefix)))
-        return cast(Group, self.derived[key])
+            found = self.derived[key] = make(*(section.whole() for section in self.lazy(group, prefix)))
+        return found
 
     def sections(self, group: type[Group], prefix: str = "") -> Group:
         """Sections for a kernel."""
@@ -95,7 +96,7 @@ class Segment:
 
     def decode(self, table: str, numbers: I64) -> list[str]:
         """Strings of the `id`, `term` or `parent` table."""
-        return self.sections(Strings, f"{table}_").decode(numbers)
+        return self.sections(Strings, table + "_").decode(numbers)
 
     def find(self, table: str, strings: Spans) -> I64:
         """Each string's number in a table, or -1. Of an id, that is its last document, deleted or not."""

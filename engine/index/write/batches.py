@@ -27,6 +27,7 @@ _BATCH_BYTES = 2 << 20
 _SHORT_BYTES = 64  # on average; or an eighth of the document
 _SAMPLE_STEP = 16
 _RARE = 16  # a key that fewer than one document in this many holds is not looked up in each
+_UNSTORABLE = TypeError, ValueError, OverflowError
 _SCALARS = {str, int, float, bool, bytes, type(None)}
 
 
@@ -73,6 +74,7 @@ class _Chunk:
         self.first = first  # the number of its first document in the whole stream
         self.documents: list[Document] = []
         self.packed: list[bytes] = []
+        self.size = 0  # in bytes
         self.vectors: dict[str, dict[int, F32]] = {}  # by field and row
         self._rows: list[int] = []  # where each group begins
         self._groups: list[tuple[int, Callable[[int], str] | None, int]] = []
@@ -84,6 +86,22 @@ class _Chunk:
             self._groups.pop()
         self._rows.append(len(self.documents))
         self._groups.append((group.origin, group.place, skipped))
+
+    def take_all(self, documents: Any, pack: Callable[[Any], bytes], most: int) -> bool:
+        """A reader's list at once, if it fits and all of it can be stored."""
+        if type(documents) is not list or len(self.packed) + len(documents) > most:
+            return False
+        try:
+            packed = list(map(pack, documents))
+        except _UNSTORABLE:
+            return False
+        self.documents += documents
+        self.packed += packed
+        self.size += sum(map(len, packed))
+        return True
+
+    def is_full(self, most: int) -> bool:
+        return self.size >= _BATCH_BYTES or len(self.packed) == most
 
     def next(self, group: Located) -> "_Chunk":
         chunk = _Chunk(self.first + len(self.documents))
@@ -112,27 +130,29 @@ def batches(
 
 def _chunks(groups: Iterable[Located], schema: Schema, most: int) -> Iterator[_Chunk]:
     pack = new_packer().pack
-    has_vectors = bool(schema.vector_fields)
     chunk = _Chunk(0)
-    size = 0
     for group in groups:
         chunk.begin(group)
+        if group.place and not schema.vector_fields and chunk.take_all(group.documents, pack, most):
+            if chunk.is_full(most):
+                yield chunk
+                chunk = chunk.next(group)
+            continue
         for document in group.documents:
             try:
                 # A copy, because a generator may fill one dict again and again.
                 copy = document.copy() if type(document) is dict else _as_dict(document)
-                if has_vectors:
-                    size += _take_vectors(copy, chunk, schema)
+                if schema.vector_fields:
+                    chunk.size += _take_vectors(copy, chunk, schema)
                 packed = pack(copy)
-            except (TypeError, ValueError, OverflowError) as error:
+            except _UNSTORABLE as error:
                 raise chunk.fault(len(chunk.packed), f"it cannot be stored: {error}") from None
             chunk.documents.append(copy)
             chunk.packed.append(packed)
-            size += len(packed)
-            if size >= _BATCH_BYTES or len(chunk.packed) == most:
+            chunk.size += len(packed)
+            if chunk.size >= _BATCH_BYTES or len(chunk.packed) == most:
                 yield chunk
                 chunk = chunk.next(group)
-                size = 0
     if chunk.packed:
         yield chunk
 
@@ -158,8 +178,9 @@ def _as_dict(document: Any) -> Document:
 
 def _batch(chunk: _Chunk, schema: Schema, id_field: str | None, seen: set[str]) -> DocumentBatch:
     documents, packed = chunk.documents, chunk.packed
-    if len(packed[-1]) > MAX_DOCUMENT_BYTES:  # such a document ends its batch
-        raise chunk.fault(len(packed) - 1, f"it is over the limit of {MAX_DOCUMENT_BYTES >> 20} MB")
+    for row, own in enumerate(packed) if chunk.size > MAX_DOCUMENT_BYTES else ():
+        if len(own) > MAX_DOCUMENT_BYTES:
+            raise chunk.fault(row, f"it is over the limit of {MAX_DOCUMENT_BYTES >> 20} MB")
     by_key = values_by_key(documents)
     if any(not _SCALARS.issuperset(map(type, values)) for _, values in by_key.values()):
         documents = list(map(unpack, packed))  # the caller may have changed what is nested since
@@ -186,9 +207,9 @@ def _batch(chunk: _Chunk, schema: Schema, id_field: str | None, seen: set[str]) 
 
 def values_by_key(documents: list[Document]) -> dict[str, Values]:
     """In time that follows the values present, however many keys there are."""
-    counts = Counter(chain.from_iterable(documents))
-    keys = [key for key in counts if isinstance(key, str)]
-    rare: dict[str, list[int]] = {key: [] for key in keys if counts[key] * _RARE < len(documents)}
+    keys = [key for key in dict.fromkeys(chain.from_iterable(documents)) if isinstance(key, str)]
+    counts = Counter(chain.from_iterable(documents)) if len(keys) > _RARE else {}
+    rare: dict[str, list[int]] = {key: [] for key in keys if counts and counts[key] * _RARE < len(documents)}
     for row, document in enumerate(documents) if rare else ():
         for key in document:
             if key in rare:

@@ -16,6 +16,7 @@ from ...errors import UsageError
 from ...index.columns import TYPES, column_of
 from ...index.snapshot import Snapshot
 from ...jit.arrays import Bool, offsets
+from . import Where
 from .comparisons import (
     AS_TEXT,
     BOUNDS,
@@ -29,8 +30,6 @@ from .comparisons import (
     Outcome,
 )
 from .values import COMMA, DECIMAL, Reading, exactly, number_as_date, read_date, read_number
-
-Where = Mapping[str, Any]
 
 OPERATORS = ("eq", "in", *BOUNDS, "prefix", "under", "read")
 READ_WORDS = (*CONVENTIONS, SKIP_OTHERS, AS_TEXT)

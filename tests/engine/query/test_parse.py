@@ -25,7 +25,7 @@ def test_alone_or_in_a_batch(texts):
 @given(WORDS, st.sampled_from([('"', " ", '"'), ("+", " +", ""), ("", " AND ", "")]))
 def test_the_commonest_syntax_means_what_the_grammar_says(words, form):
     text = form[0] + form[1].join(words) + form[2]
-    quick = parse_queries([text], INDEX.statistics, syntax=True)[0].queries[0]
+    quick = parse_queries([text], INDEX.statistics, syntax=True)[0][1][0]
     (parsed,) = compile_queries([text], INDEX.statistics)
     assert (quick.tokens, quick.term_weights()) == (parsed.tokens, parsed.term_weights())
     # Asking for a query's only term goes without saying.
