@@ -37,6 +37,7 @@ class Index(Searchable):
     def _adopt(self, commit: Commit) -> None:
         self._commit = commit
         self._searcher = Searcher(commit.snapshot)
+        self._scorer_spec = commit.settings.get("scorer", "bm25")
 
     @classmethod
     def create(
@@ -169,10 +170,6 @@ class Index(Searchable):
     def _sweep(self) -> None:
         with suppress(StorageError, OSError):  # a damaged index keeps whatever it still holds
             self._storage.sweep(latest_commit(self._storage, self._commit).files)
-
-    @property
-    def default_scorer(self) -> Scorer:
-        return parse_scorer(self._commit.settings.get("scorer", "bm25"))
 
     def _ready(self) -> Searcher:
         self._commit.check_analyzer()

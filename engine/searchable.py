@@ -24,11 +24,12 @@ from .search.searcher import Searcher
 
 class Searchable:
     _searcher: Searcher
+    _scorer_spec = "bm25"  # of the default scorer
 
     @property
     def default_scorer(self) -> Scorer:
         """The scorer of searches that name none."""
-        return parse_scorer("bm25")
+        return parse_scorer(self._scorer_spec)
 
     @property
     def statistics(self) -> Snapshot:
@@ -113,7 +114,7 @@ class Searchable:
 
     def _scorer(self, scorer: Scorer | str | None) -> Scorer:
         """Hits are explained by the scorer as it was when they were found."""
-        return self.default_scorer if scorer is None else frozen(scorer)
+        return frozen(self._scorer_spec if scorer is None else scorer)
 
     def _matches(self, query: QueryLike | None, where: Where | None, syntax: bool) -> tuple[Snapshot, Bool]:
         searcher = self._ready()

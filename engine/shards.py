@@ -17,7 +17,7 @@ from .index.schema import is_generated
 from .index.snapshot import Snapshot
 from .index.storage import is_index
 from .jit.strings import hash_all
-from .scoring import Scorer, parse_scorer
+from .scoring import Scorer
 from .search.searcher import Searcher
 from .searchable import Searchable
 
@@ -60,10 +60,6 @@ class Shards(Searchable):
             if has_moved:
                 self._combine()
             return has_moved
-
-    @property
-    def default_scorer(self) -> Scorer:
-        return parse_scorer(self._scorer_spec)
 
     def set_default_scorer(self, scorer: Scorer | str) -> None:
         self.indexes[0].set_default_scorer(scorer)

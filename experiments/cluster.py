@@ -191,11 +191,7 @@ class OnCluster(Spread):
         self._client = client
         self._version = _version(collection)
         self._searcher = Searcher(collection.searchable_statistics())
-        self._default_scorer = collection.default_scorer
-
-    @property
-    def default_scorer(self) -> Scorer:
-        return self._default_scorer
+        self._scorer_spec = str(collection.default_scorer)
 
     def spread(
         self, ranker: Ranker, topics: Mapping[str, str], k: int, threads: int, qrels: Judged | None

@@ -14,6 +14,7 @@ from ..parameters import check_range
 from ..query.parse import Queries
 from ..query.query import Query, QueryLike
 from ..scoring import Scorer
+from ..scoring.spec import frozen
 from ..statistics import Statistics
 from .highlight import Highlighter, Snippet, Span
 
@@ -24,12 +25,12 @@ _WIDEST = 2**31  # characters, more than any document has
 class Hits(Sequence["Hit"]):
     """Documents of one collection, best first. Ids and stored documents are read when first used."""
 
-    __slots__ = ("_ids", "_number", "_pages", "_queries", "_query", "docs", "scorer", "scores", "statistics")
+    __slots__ = ("_ids", "_number", "_pages", "_queries", "_query", "_scorer", "docs", "scores", "statistics")
 
     statistics: Statistics
     docs: I64
     scores: NDArray[np.floating[Any]]
-    scorer: Scorer | None  # the first stage's, if it was one of ours
+    _scorer: Scorer | None
     _queries: Queries  # of the call that found these hits
     _number: int  # of their own query among those
     _query: Query | None
@@ -65,11 +66,16 @@ class Hits(Sequence["Hit"]):
         hits.statistics = statistics
         hits.docs = docs
         hits.scores = scores
-        hits.scorer = scorer
+        hits._scorer = scorer
         hits._queries = queries
         hits._number = number
         hits._query = hits._ids = hits._pages = None
         return hits
+
+    @property
+    def scorer(self) -> Scorer | None:
+        """The first stage's, if it was one of ours."""
+        return None if self._scorer is None else frozen(self._scorer)
 
     @property
     def query(self) -> Query:
@@ -111,7 +117,7 @@ class Hits(Sequence["Hit"]):
         if docs.ndim != 1:
             raise UsageError("ranks are a list of whole numbers, or a slice")
         scores = self.scores[ranks].copy() if scores is None else _checked_scores(scores, len(docs))
-        taken = Hits.found(self.statistics, self._queries, self._number, docs, scores, self.scorer)
+        taken = Hits.found(self.statistics, self._queries, self._number, docs, scores, self._scorer)
         taken._query = self._query
         return taken
 

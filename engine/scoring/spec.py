@@ -28,8 +28,7 @@ _BM25 = (
 )
 _OTHERS = F2EXP, F2LOG, QueryLikelihood, TfIdf, TwoPoisson
 SCORERS: dict[str, type[Scorer]] = {kind.name: kind for kind in (*_BM25, *_OTHERS)}
-
-
+BUILT_IN = frozenset(SCORERS.values())
 # Nothing in these can be changed, so one object serves everyone.
 IMMUTABLE = frozenset(kind for kind in SCORERS.values() if not issubclass(kind, BM25F))
 
@@ -51,7 +50,7 @@ def as_scorer(scorer: Scorer | str) -> Scorer:
 
 
 def frozen(scorer: Scorer | str) -> Scorer:
-    """One that its giver cannot change any more."""
+    """One that its giver cannot change any more. It may be shared, so it must not reach a user."""
     if isinstance(scorer, Scorer):
         return scorer if type(scorer) in IMMUTABLE else copied(scorer)
-    return parse_scorer(scorer)
+    return _parsed(scorer) if isinstance(scorer, str) else parse_scorer(scorer)

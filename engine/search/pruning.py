@@ -14,8 +14,8 @@ from ..index.snapshot import Snapshot
 from ..jit import Table
 from ..jit.arrays import F32, I64, U8
 from ..recent import Recent
-from ..scoring import SCORERS, Scorer, checked
-from ..scoring.spec import IMMUTABLE
+from ..scoring import Scorer, checked
+from ..scoring.spec import BUILT_IN, IMMUTABLE
 from ..scoring.state import plain_state
 from ..statistics import Matches
 from .kernels import driver
@@ -28,7 +28,6 @@ Ranked = list[tuple[I64, F32]]
 _NO_ROWS: Table[Any] = Table([])
 _KEPT_SCORERS = 8
 _SAMPLED_CODES = 256
-_BUILT_IN = frozenset(SCORERS.values())
 _HITS_PER_CALL = 1 << 20  # bounds the buffers of one kernel call
 
 
@@ -65,7 +64,7 @@ class Pruner:
     def _key(self, scorer: Scorer) -> Any:
         """None if only the saturations themselves tell this scorer from another of its class."""
         state = plain_state(scorer)
-        if state is None or type(scorer) in _BUILT_IN:
+        if state is None or type(scorer) in BUILT_IN:
             return state
         # A user's formula may also read a global or its class, which a sample of its values shows.
         sample = self._sample._replace(tf=self._sample.tf.copy(), length=self._sample.length.copy())
@@ -75,7 +74,7 @@ class Pruner:
         latest, tables = self._latest
         if scorer is not latest or tables is None:
             tables = self._tables_of(scorer)
-            if type(scorer) in IMMUTABLE:
+            if type(scorer) in BUILT_IN:  # it is frozen, and reads nothing else
                 self._latest = scorer, tables
         return driver.Scope(self._lists, *tables, allowed)
 

@@ -25,6 +25,7 @@ from .kernels.state import QueryTerms
 from .matcher import Matcher, to_mask
 from .pruning import Pruner, Ranked
 from .requirements import split_conditions
+from .weighing import Weigher
 
 ALGORITHMS = "auto", "maxscore", "wand", "exhaustive"
 
@@ -57,6 +58,7 @@ class Request(NamedTuple):
 class Searcher:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
+        self._weigher = Weigher(snapshot)
         self._pruner = Pruner(snapshot)
         self._filters: Recent[Allowed] = Recent(_KEPT_FILTERS)
 
@@ -150,18 +152,11 @@ class Searcher:
 
     def _look_up(self, batch: QueryBatch, scorer: Scorer) -> tuple[QueryTerms, Frequencies]:
         numbers, found = self.snapshot.look_up(batch.terms)
-        df, cf = found
-        if scorer.is_separable:
-            known = Frequencies(np.maximum(df, 1), np.maximum(cf, 1)) if 0 in df.tolist() else found
-            weights = checked.weight(scorer, known, self.snapshot)
-        else:
-            weights = np.ones(len(df))
+        weights = self._weigher.weights(scorer, found)
         if batch.factors is not None and batch.replaced is not None:
             weights = batch.factors * np.where(batch.replaced, 1, weights)
             checked.check_size(weights, scorer)
-        return QueryTerms(
-            batch.starts, batch.tokens, numbers, df, np.ascontiguousarray(weights, np.float64)
-        ), found
+        return QueryTerms(batch.starts, batch.tokens, numbers, found.df, weights), found
 
     def _fastest(self, terms: QueryTerms) -> str:
         """The one place where a search decides between NumPy and compiled code."""
