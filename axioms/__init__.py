@@ -1,7 +1,7 @@
 """Hits to preferences and a new order."""
 
 from .arguments import ArgUC, QTArg, QTPArg, aSL, aSLDoc
-from .base import Axiom, Rule, ValueRule, preference_matrices
+from .base import Axiom, Sign, Vote, preference_matrices
 from .catalog import AXIOMS, CLASSIC, GRADED, NEURAL
 from .classic.aspects import AND, DIV, LEN_AND, LEN_DIV, LEN_M_AND, M_AND
 from .classic.frequency import LEN_M_TDC, M_TDC, TFC1, TFC3
@@ -10,7 +10,6 @@ from .classic.proximity import PROX1, PROX2, PROX3, PROX4, PROX5
 from .classic.regularization import ANTI_REG, ASPECT_REG, REG
 from .classic.semantic import STMC1, STMC2
 from .classic.utility import ORACLE, ORIG
-from .combinators import Sign, Vote
 from .expressions import parse_axioms
 from .features.features import MAX_DEPTH, Features
 from .graded.cluster import CLUSTER, COSINE, FEEDBACK, LATENT, NEIGHBOUR
@@ -20,6 +19,7 @@ from .grades import Estimator, GradedRule, Wins
 from .kwiksort import PIVOTS, kwiksort
 from .preconditions import LEN, SCORE, Precondition
 from .reranking import DEFAULT_AXIOMS, DEFAULT_DEPTH, explain_rerank, feature_matrix, rerank
+from .rules import Rule, ValueRule
 from .similarity import TermSimilarity, WordNet, WordVectors
 from .weights import read_axioms, write_axioms
 

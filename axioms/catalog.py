@@ -1,7 +1,6 @@
 """The built-in axioms by name."""
 
 from .arguments import ArgUC, QTArg, QTPArg, aSL
-from .base import Rule
 from .classic.aspects import AND, DIV, LEN_AND, LEN_DIV, LEN_M_AND, M_AND
 from .classic.frequency import LEN_M_TDC, M_TDC, TFC1, TFC3
 from .classic.length import LB1, LNC1, TF_LNC
@@ -13,6 +12,7 @@ from .graded.cluster import CLUSTER, COSINE, FEEDBACK, LATENT, NEIGHBOUR
 from .graded.lexical import ANCHOR, EARLY, ELITE, EXACT_TITLE, NEAR, PASSAGE, PHRASE, SCOPE, TITLE
 from .graded.neural import CROSS_ENCODER, EMBEDDING
 from .grades import GradedRule
+from .rules import Rule
 
 _FAMILIES: tuple[tuple[type[Rule], ...], ...] = (
     (TFC1, TFC3, M_TDC, LEN_M_TDC),

@@ -11,9 +11,8 @@ from typing import Any
 
 from axiomsearch.engine.errors import UsageError
 
-from .base import Axiom, require_axiom
+from .base import Axiom, Sign, Vote, require_axiom
 from .catalog import ALIASES, AXIOMS, NEURAL
-from .combinators import Sign, Vote
 from .grades import Wins
 from .preconditions import LEN, SCORE, Precondition
 
@@ -44,12 +43,12 @@ def parse_axioms(expression: str, extra: Iterable[type[Axiom | Precondition]] = 
         raise UsageError(f"the axiom expression is empty; {_HINT}")
     others = {kind.__name__: kind for kind in (LEN, SCORE, Sign, Vote, Wins, *extra)}
     classes = {**AXIOMS, **ALIASES, **NEURAL, **others}
-    tree = _syntax_tree(_respelled(expression, classes))
+    tree = _syntax_tree(_with_canonical_names(expression, classes))
     return require_axiom(_Builder(classes).build(tree, 0))
 
 
-def _respelled(expression: str, names: Iterable[str]) -> str:
-    """One line with our names, whatever their case, and also as papers spell them: TF-LNC."""
+def _with_canonical_names(expression: str, names: Iterable[str]) -> str:
+    """The expression on one line, with each name as its class has it: `tf-lnc` becomes `TF_LNC`."""
     spellings = {name.lower(): name for name in names}
     known = "|".join(name.replace("_", "[-_]") for name in sorted(spellings, key=len, reverse=True))
     return re.sub(

@@ -9,9 +9,10 @@ import numpy as np
 from axiomsearch.engine.errors import UsageError
 from axiomsearch.engine.jit.arrays import F64
 
-from .base import Axiom, ValueRule, require_axiom
+from .base import Addends, Axiom, require_axiom
 from .features.features import Features
 from .pairs import Matrix, Values
+from .rules import ValueRule
 
 
 class GradedRule(ValueRule):
@@ -35,7 +36,7 @@ class GradedRule(ValueRule):
     def reasons(self, features: Features) -> dict[str, Values]:
         return {self.label or self.name: self.grades(features)}
 
-    def addends(self) -> "list[tuple[float, GradedRule]] | None":
+    def addends(self) -> Addends | None:
         return [(1.0, self)] if self.precondition is None else None
 
 
@@ -94,12 +95,3 @@ def grade_columns(features: Features, axioms: Iterable[Axiom]) -> F64:
     """A row for each hit and a column for each axiom."""
     columns = [as_graded(axiom).grades(features) for axiom in axioms]
     return np.array(columns, np.float64).reshape(len(columns), features.size).T
-
-
-def relative(values: Values, unit: float = 0.0) -> F64:
-    """As shares of `unit`, or of the largest value if that is more, so that none exceeds 1.
-
-    Rounded, so that the order in which a sum was taken cannot part equal documents.
-    """
-    shares: F64 = (values / (max(values.max(), unit) or 1.0)).round(9)
-    return shares

@@ -7,9 +7,9 @@ import numpy as np
 
 from axiomsearch.engine.errors import UsageError
 from axiomsearch.engine.jit.arrays import I64
+from axiomsearch.engine.parameters import check_count
 
 from .pairs import Matrix
-from .parameters import whole_number
 
 PIVOTS = ("first", "middle", "last", "random")
 
@@ -49,6 +49,6 @@ def _chooser(pivot: str, seed: int) -> Callable[[int], int]:
             return lambda size: size - 1
         case "random":
             # Of all its methods, only `random` is promised to repeat across Python versions.
-            draw = random.Random(whole_number("seed", seed, 0, 2**64 - 1)).random
+            draw = random.Random(check_count("seed", seed, 0, 2**64 - 1)).random
             return lambda size: int(draw() * size)
     raise UsageError(f"unknown pivot {pivot!r:.40}; choose from {', '.join(PIVOTS)}")

@@ -2,9 +2,8 @@
 
 import dataclasses
 import inspect
-from numbers import Integral, Real
 
-from axiomsearch.engine.errors import UsageError
+from axiomsearch.engine.parameters import check_range
 
 
 class Described:
@@ -34,17 +33,8 @@ class Described:
     def _check_number(self, parameter: str, low: float, high: float) -> None:
         """Also makes it a plain float, since NumPy's numbers do not print as literals."""
         value = getattr(self, parameter)
-        if isinstance(value, bool) or not isinstance(value, Real) or value < low or not value <= high:
-            raise UsageError(
-                f"{self.name}: {parameter} must be a number from {low:g} to {high:g}, not {value!r:.40}"
-            )
+        check_range(f"{self.name}: {parameter}", value, low, high)
         object.__setattr__(self, parameter, float(value))
 
     def _check_margin(self) -> None:
         self._check_number("margin_fraction", 0, 0.99)
-
-
-def whole_number(name: str, value: object, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise UsageError(f"{name} must be a whole number from {low} to {high}, not {value!r:.40}")
-    return int(value)

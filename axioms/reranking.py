@@ -1,23 +1,22 @@
 """Hits in a new order, and why."""
 
-import math
 from collections.abc import Iterable
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from axiomsearch.engine.errors import UsageError
 from axiomsearch.engine.jit.arrays import F64, I64
+from axiomsearch.engine.parameters import check_count
 from axiomsearch.engine.results.hits import Hits
+from axiomsearch.engine.results.scores import strictly_decreasing
 
-from .base import Axiom, require_axiom
+from .base import Addends, Axiom, require_axiom
 from .catalog import GRADED
 from .expressions import parse_axioms
 from .features.features import MAX_DEPTH, Features, has_scores, require_hits
-from .grades import GradedRule, grade_columns
+from .grades import grade_columns
 from .kwiksort import check_pivot, kwiksort
-from .parameters import whole_number
 from .weights import BUILT_IN_WEIGHTS, read_axioms
 
 DEFAULT_DEPTH = 100
@@ -79,7 +78,7 @@ def rerank(
         ranks[: len(top)] = _order(totals)
         rest = totals.min(initial=0) - np.arange(1, len(hits) - len(top) + 1)
         scores = np.concatenate([totals[ranks[: len(top)]], rest])
-    return hits.take(ranks, _falling(scores.astype(np.float64)))
+    return hits.take(ranks, strictly_decreasing(scores, np.float64))
 
 
 def explain_rerank(hits: Hits, axioms: Axiom | str | None = None, depth: int = DEFAULT_DEPTH) -> list[Move]:
@@ -95,7 +94,8 @@ def explain_rerank(hits: Hits, axioms: Axiom | str | None = None, depth: int = D
     others = 1 - np.eye(len(weights))
     places = np.array([_order(_total(grades, weights * kept)).argsort() for kept in others]) - order.argsort()
     moves: list[Move] = []
-    for row, score in zip(order.tolist(), _falling(totals[order]).tolist(), strict=True):
+    scores = strictly_decreasing(totals[order], np.float64)
+    for row, score in zip(order.tolist(), scores.tolist(), strict=True):
         columns = weights, grades[row], weights * grades[row], places[:, row]
         parts = list(map(Contribution, names, *(column.tolist() for column in columns)))
         moves.append(Move(top.ids[row], len(moves) + 1, row + 1, score, parts))
@@ -110,7 +110,7 @@ def feature_matrix(hits: Hits, axioms: Iterable[Axiom | str] | Axiom | str | Non
 
 
 def _top(hits: Hits, depth: int) -> Hits:
-    return require_hits(hits)[: whole_number("depth", depth, 1, MAX_DEPTH)]
+    return require_hits(hits)[: check_count("depth", depth, 1, MAX_DEPTH)]
 
 
 def _axiom(axioms: Axiom | str | None) -> Axiom:
@@ -119,7 +119,7 @@ def _axiom(axioms: Axiom | str | None) -> Axiom:
     return parse_axioms(axioms) if isinstance(axioms, str) else require_axiom(axioms)
 
 
-def _graded(hits: Hits, addends: list[tuple[float, GradedRule]]) -> tuple[F64, F64]:
+def _graded(hits: Hits, addends: Addends) -> tuple[F64, F64]:
     weights, rules = zip(*addends, strict=True)
     return grade_columns(Features(hits), rules), np.array(weights)
 
@@ -132,14 +132,3 @@ def _total(grades: F64, weights: F64) -> F64:
 
 def _order(scores: F64) -> I64:
     return np.argsort(-scores, kind="stable")
-
-
-def _falling(scores: F64) -> F64:
-    """Strictly decreasing, so that whoever sorts by score gets our order."""
-    if (scores[1:] < scores[:-1]).all():
-        return scores
-    return np.array(list(accumulate(scores.tolist(), _below)), np.float64)
-
-
-def _below(previous: float, score: float) -> float:
-    return score if score < previous else math.nextafter(previous, -math.inf)

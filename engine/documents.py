@@ -1,6 +1,6 @@
-"""What a document is: its id, and the text of its fields."""
+"""What a document is: its id, its title, and the text of its fields."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -73,9 +73,25 @@ def id_texts(ids: Iterable[str | int] | str | int) -> list[str]:
     return [id_text(id) for id in (ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids])]
 
 
+def is_title(name: object) -> bool:
+    """Whether the field of this name is the title. Case does not matter."""
+    return str(name).lower() == "title"
+
+
+def title_key(names: Iterable[str]) -> str | None:
+    """The first of a document's keys, or of an index's fields, that names the title."""
+    return next(filter(is_title, names), None)
+
+
+def title_number(fields: Sequence[str]) -> int | None:
+    """The title's place among the fields."""
+    key = title_key(fields)
+    return None if key is None else fields.index(key)
+
+
 def in_field_order(names: Iterable[str]) -> list[str]:
     """A title first, the others by name, so that positions do not depend on which came first."""
-    return sorted(set(names), key=lambda name: (name.lower() != "title", name))
+    return sorted(set(names), key=lambda name: (not is_title(name), name))
 
 
 def field_value(document: Mapping[str, Any], name: str) -> Any:

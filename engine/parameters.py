@@ -79,7 +79,7 @@ def parse_spec(spec: str, kinds: Mapping[str, type[S]], noun: str) -> S:
 
 
 def check_range(name: str, value: Any, low: float = 0, high: float = MAX_PARAMETER) -> None:
-    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
+    if isinstance(value, bool) or not isinstance(value, Real) or value < low or not value <= high:
         raise UsageError(f"{name} must be a number from {low:g} to {high:g}, not {value!r:.40}")
 
 

@@ -11,9 +11,9 @@ from axiomsearch.axioms import AXIOMS, LB1, MAX_DEPTH, ORACLE, ORIG, Axiom, Feat
 from axiomsearch.axioms.base import require_axiom
 from axiomsearch.axioms.features.features import has_scores, require_hits
 from axiomsearch.axioms.pairs import Matrix, Signs, equal, larger, signs
-from axiomsearch.axioms.parameters import whole_number
 from axiomsearch.engine import Hits
 from axiomsearch.engine.errors import InputError, UsageError
+from axiomsearch.engine.parameters import check_count
 
 from .files.given import aligned, as_qrels, by_id
 from .outside import as_judged, examples
@@ -157,7 +157,7 @@ def _pairs_by_topic(
     progress: Progress,
 ) -> Iterator[tuple[str, _Pairs]]:
     """The arguments are checked and copied at once, and the pairs are made on demand."""
-    depth = whole_number("depth", depth, 2, MAX_DEPTH)
+    depth = check_count("depth", depth, 2, MAX_DEPTH)
     if judged_only and qrels is None:
         raise UsageError("judged_only needs judgments")
     given = by_id(rankings, "the hits of each topic, such as {'q1': hits}")

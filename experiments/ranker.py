@@ -50,12 +50,11 @@ class Ranker:
             raise UsageError("axioms_name needs axioms")
         if check_count("depth", self.depth, 0) or self.axioms is not None:
             from axiomsearch.axioms import DEFAULT_DEPTH, MAX_DEPTH, parse_axioms
-            from axiomsearch.axioms.parameters import whole_number
 
             if isinstance(self.depth, _NotGiven):
                 object.__setattr__(self, "depth", DEFAULT_DEPTH)
             if self.depth:
-                whole_number("depth", self.depth, 1, MAX_DEPTH)
+                check_count("depth", self.depth, 1, MAX_DEPTH)
             if isinstance(self.axioms, str):
                 object.__setattr__(self, "axioms", parse_axioms(self.axioms))
 

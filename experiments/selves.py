@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from axiomsearch.engine import Hits, Statistics
+from axiomsearch.engine.documents import title_key
 from axiomsearch.engine.query.query import Query, QueryLike
 
 from .passages import held
@@ -36,10 +37,8 @@ def _is_own_text(statistics: Statistics, docs: list[int], query: QueryLike, is_u
     """A title or a name may be a search for a known item, which only the judgments can rule out."""
     text = query.text if isinstance(query, Query) else query if isinstance(query, str) else " ".join(query)
     columns = zip(*statistics.texts(np.array(docs)), strict=True)
-    fields = {
-        name.lower(): list(map(_letters, c)) for name, c in zip(statistics.fields, columns, strict=True)
-    }
-    title = fields.pop("title", [""])[0]  # every passage repeats it
+    fields = {name: list(map(_letters, c)) for name, c in zip(statistics.fields, columns, strict=True)}
+    title = fields.pop(title_key(fields) or "", [""])[0]  # every passage repeats it
     bodies = ["".join(parts) for parts in fields.values()]
     bodies.append("".join(bodies))
     forms = [title + bodies[-1], *(f for body in bodies if body for f in (body, title + body, body + title))]

@@ -11,8 +11,9 @@ from axiomsearch.axioms import DEFAULT_DEPTH, Axiom, parse_axioms, rerank
 from axiomsearch.engine import Hits, Query, Scorer, Searchable, Statistics, TextStatistics, open_collection
 from axiomsearch.engine.documents import field_text, field_value, id_text
 from axiomsearch.engine.errors import InputError, UsageError
+from axiomsearch.engine.results.scores import strictly_decreasing
 
-from .files.runs import ranked, strictly_decreasing
+from .files.runs import ranked
 from .outside import as_hits, examples
 from .ranker import Ranker
 
@@ -150,6 +151,8 @@ def _query(row: Mapping[str, Any]) -> str | dict[str, float]:
 
 def _ranked(rows: pd.DataFrame, rankings: list[Hits]) -> pd.DataFrame:
     """Ranks count from 0. Scores strictly decrease, so that evaluators keep our order."""
-    scores = np.concatenate([np.empty(0), *(strictly_decreasing(hits.scores) for hits in rankings)])
+    scores = np.concatenate(
+        [np.empty(0), *(strictly_decreasing(hits.scores, np.float32) for hits in rankings)]
+    )
     ranks = np.concatenate([np.arange(0), *(np.arange(len(hits)) for hits in rankings)])
     return rows.reset_index(drop=True).assign(score=scores, rank=ranks)

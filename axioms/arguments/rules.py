@@ -10,10 +10,10 @@ from axiomsearch.engine.analysis.sentences import split_sentences
 from axiomsearch.engine.errors import UsageError
 from axiomsearch.engine.jit.arrays import F64, offsets
 
-from ..base import Rule, ValueRule
 from ..features.features import Features
 from ..pairs import Matrix, Values, larger, signs
 from ..preconditions import LEN, Precondition
+from ..rules import Rule, ValueRule
 from .labels import Labels
 from .local import LocalTagger
 from .tagged import Tagged, tagged

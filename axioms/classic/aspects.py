@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..base import ValueRule
 from ..features.features import Features
 from ..pairs import Values
 from ..preconditions import LEN, Precondition
+from ..rules import ValueRule
 
 
 class AND(ValueRule):

@@ -7,10 +7,10 @@ import numpy as np
 from axiomsearch.engine.jit import kernel, step
 from axiomsearch.engine.jit.arrays import F64, I32, I64, U8
 
-from ..base import Rule, ValueRule
 from ..features.features import Features
 from ..pairs import Matrix, Values, close, inclusive, net, signs
 from ..preconditions import LEN, Precondition
+from ..rules import Rule, ValueRule
 
 _SAME_IDF = 1e-9
 

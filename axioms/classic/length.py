@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Rule
 from ..features.features import Features
 from ..pairs import Matrix, Values, close, equal, inclusive, larger, narrow, net
+from ..rules import Rule
 
 
 @dataclass(frozen=True, repr=False)

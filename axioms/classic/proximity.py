@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..base import Rule, ValueRule
 from ..features.features import Features
 from ..features.positions import first_positions, groupings, pair_distances, phrase_starts
 from ..pairs import Matrix, Values, close, larger
+from ..rules import Rule, ValueRule
 
 _ROUNDING = 1e-11
 

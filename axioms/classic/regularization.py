@@ -8,10 +8,10 @@ import numpy as np
 from axiomsearch.engine.errors import UsageError
 from axiomsearch.engine.jit.arrays import Bool
 
-from ..base import ValueRule
 from ..features.features import Features
 from ..pairs import Matrix, Values, close
 from ..preconditions import LEN, Precondition
+from ..rules import ValueRule
 from .words import TIE, SimilarityRule, within_query
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from axiomsearch.engine.jit import kernel, step
 from axiomsearch.engine.jit.arrays import F64, I64, U8, offsets
 
-from ..base import ValueRule
 from ..features.features import Features
 from ..pairs import Matrix, Values, inclusive, net
+from ..rules import ValueRule
 from .words import TIE, Between, SimilarityRule, Words, hit_words, likeness, similarities
 
 

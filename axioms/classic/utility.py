@@ -10,9 +10,9 @@ import numpy as np
 from axiomsearch.engine.documents import id_text
 from axiomsearch.engine.errors import UsageError
 
-from ..base import ValueRule
 from ..features.features import Features
 from ..pairs import Values
+from ..rules import ValueRule
 
 
 class ORIG(ValueRule):

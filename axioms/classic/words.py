@@ -11,8 +11,8 @@ from axiomsearch.engine.errors import UsageError
 from axiomsearch.engine.jit import kernel
 from axiomsearch.engine.jit.arrays import F64, I32, I64
 
-from ..base import Rule
 from ..features.features import Features
+from ..rules import Rule
 from ..similarity import Similarity, get_similarity
 
 Between = Callable[[Sequence[str], Sequence[str]], F64]

@@ -101,8 +101,9 @@ class Collection:
         """Documents; and for each of their distinct terms, its df and its document's row."""
         docs = self.statistics.live_docs()
         for first in range(0, len(docs), _CHUNK):
-            vectors = self.statistics.term_vectors(docs[first : first + _CHUNK])
-            yield docs[first : first + _CHUNK], vectors.frequencies.df[vectors.terms], owners(vectors.starts)
+            chunk = docs[first : first + _CHUNK]
+            term_vectors = self.statistics.term_vectors(chunk)
+            yield chunk, term_vectors.frequencies.df[term_vectors.terms], owners(term_vectors.starts)
 
     def count_documents(self, dfs: I64, lengths: I64) -> int:
         """How many documents have one of these lengths and hold a term of one of these frequencies."""
@@ -156,7 +157,8 @@ def _classify(size: int, places: I64, test: Callable[[int], bool]) -> Bool:
     while spans:
         low, high = spans.pop()
         if test(low) == test(high) or high - low == 1:
-            found[low:high], found[high] = test(low), test(high)
+            found[low:high] = test(low)
+            found[high] = test(high)
         else:
             spans += [(low, (low + high) // 2), ((low + high) // 2, high)]
     return found
@@ -192,12 +194,16 @@ def _test(scorer: Scorer, constraint: Constraint, collection: Collection) -> Fin
 
 
 def _smallest(cases: Cases, violated: Bool, totals: Totals) -> tuple[tuple[float, ...], Counterexample]:
-    """The plainest violation, and its key: one that its df has room for, a loss, exactly level, short."""
+    """The plainest violation, and its sort key.
+
+    Best is a case in which no more documents hold a term than its df allows. Next, the wrong document should
+    win and not just tie. Then the documents should score the same before the change, and then be short.
+    """
     is_uneven = ~is_close(*cases.before) if cases.before else np.zeros_like(violated)
     holders = [sum(np.greater(d.counts[term], 0) for d in cases.documents) for term in range(len(cases.df))]
-    is_overfull = reduce(np.logical_or, map(np.greater, holders, cases.df), np.zeros_like(violated))
+    exceeds_df = reduce(np.logical_or, map(np.greater, holders, cases.df), np.zeros_like(violated))
     is_tie = is_close(cases.greater, cases.lesser)
-    keys = ~violated, is_overfull, is_tie, is_uneven, sum(d.length for d in cases.documents)
+    keys = ~violated, exceeds_df, is_tie, is_uneven, sum(d.length for d in cases.documents)
     columns = np.array(keys, np.float64)
     case = np.lexsort(columns[::-1])[0]
     documents = tuple(

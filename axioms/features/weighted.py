@@ -10,15 +10,15 @@ from axiomsearch.engine.jit.arrays import F64, I64
 from axiomsearch.engine.scoring.bm25 import BM25, normalised, saturated, smoothed_idf
 from axiomsearch.engine.statistics import Frequencies, Occurrences
 
-from ..grades import relative
+from ..pairs import Values
 from .features import Features, has_scores
 from .positions import Merged, merge
 
 _LEAST_SPREAD = 0.1  # so that the first stage still counts where BM25 cannot tell the hits apart
 
 
-class Matching(NamedTuple):
-    """Over n hits and m terms: `Features.terms`, then any that feedback added."""
+class WeightedTerms(NamedTuple):
+    """How n hits hold m weighted terms: `Features.terms`, then any that feedback added."""
 
     frequencies: Frequencies
     idf: F64
@@ -30,8 +30,9 @@ class Matching(NamedTuple):
     best: float  # the highest BM25 score among the hits
 
 
-def matching(features: Features) -> Matching:
-    query, statistics = features.hits.query, features.hits.statistics
+def weighted_terms(features: Features) -> WeightedTerms:
+    query = features.hits.query
+    statistics = features.hits.statistics
     query_weights = dict.fromkeys(features.terms, 0.0) | query.term_weights()
     terms = list(query_weights)
     frequencies = statistics.frequencies(list(query_weights))
@@ -44,7 +45,16 @@ def matching(features: Features) -> Matching:
     lengths = np.maximum(features.lengths, 1)[:, None] / (statistics.totals.mean_length or 1.0)
     counts = normalised(found.counts.astype(np.float64), lengths, 1.0, BM25.b)
     bm25 = saturated(counts, BM25.k1) @ weights
-    return Matching(frequencies, idf, weights, found, lengths, counts, bm25, float(bm25.max()))
+    return WeightedTerms(frequencies, idf, weights, found, lengths, counts, bm25, float(bm25.max()))
+
+
+def relative(values: Values, unit: float = 0.0) -> F64:
+    """As shares of `unit`, or of the largest value if that is more, so that none exceeds 1.
+
+    Rounded, so that the order in which a sum was taken cannot part equal documents.
+    """
+    shares: F64 = (values / (max(values.max(), unit) or 1.0)).round(9)
+    return shares
 
 
 def anchor(features: Features) -> F64:
@@ -52,7 +62,7 @@ def anchor(features: Features) -> F64:
 
     Scorers differ in offset, sign and unit, and only this lets one set of weights follow them all.
     """
-    bm25 = relative(features.shared(matching).bm25)
+    bm25 = relative(features.shared(weighted_terms).bm25)
     if has_scores(features.hits):
         scores = features.scores
         if scores.min() == scores.max():
@@ -80,8 +90,8 @@ def pair_counts(features: Features, window: int | None) -> F64:
     """
     query = features.hits.query
     numbers = {term: number for number, term in enumerate(features.terms)}
-    match = features.shared(matching)
-    counted = (match.weights > 0).tolist()
+    terms = features.shared(weighted_terms)
+    counted = (terms.weights > 0).tolist()
     tokens = [(numbers[t], at) for t, at in zip(query.terms, query.positions, strict=True)]
     tokens = [token for token in tokens if counted[token[0]]]
     rows = {
@@ -90,7 +100,7 @@ def pair_counts(features: Features, window: int | None) -> F64:
         if a != b and b_at > a_at
     }
     pairs = _Pairs(*np.array(list(rows.values()), np.int64).reshape(-1, 4).T.copy())
-    _, starts, positions = match.occurrences
+    _, starts, positions = terms.occurrences
     counts = np.zeros((features.size, len(rows)))
     _count_pairs(starts, positions, features.size, len(counted), pairs, counts)
     return counts
@@ -102,7 +112,8 @@ def _count_pairs(starts: I64, positions: I64, n: int, m: int, pairs: _Pairs, cou
         for pair in range(len(pairs.firsts)):
             first = hit * m + pairs.firsts[pair]
             second = hit * m + pairs.seconds[pair]
-            other, end = starts[second], starts[second + 1]
+            other = starts[second]
+            end = starts[second + 1]
             for at in range(starts[first], starts[first + 1]):
                 while other < end and positions[other] < positions[at] + pairs.nearest[pair]:
                     other += 1
@@ -112,12 +123,12 @@ def _count_pairs(starts: I64, positions: I64, n: int, m: int, pairs: _Pairs, cou
 
 def best_passages(features: Features, width: int) -> F64:
     """The highest BM25 score of any `width` consecutive words of each hit."""
-    match = features.shared(matching)
+    terms = features.shared(weighted_terms)
     best = np.zeros(features.size)
-    found = merge(match.occurrences)
-    held = np.zeros(len(match.weights), np.int64)
-    steps = np.diff(saturated(np.arange(match.occurrences.counts.max(initial=0) + 1.0), BM25.k1))
-    _slide(found, match.weights, steps, width, held, best)
+    found = merge(terms.occurrences)
+    held = np.zeros(len(terms.weights), np.int64)
+    steps = np.diff(saturated(np.arange(terms.occurrences.counts.max(initial=0) + 1.0), BM25.k1))
+    _slide(found, terms.weights, steps, width, held, best)
     return best
 
 

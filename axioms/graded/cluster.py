@@ -10,8 +10,8 @@ from axiomsearch.engine.scoring.bm25 import BM25, normalised, saturated, smoothe
 from axiomsearch.engine.statistics import TermVectors
 
 from ..features.features import Features
-from ..features.weighted import anchor, matching
-from ..grades import GradedRule, relative
+from ..features.weighted import anchor, relative, weighted_terms
+from ..grades import GradedRule
 from ..pairs import Values
 
 _NEIGHBOURS = 8
@@ -20,10 +20,10 @@ _FEEDBACK_TERMS = 20
 _STEPS = 1024  # whole-number weights add up exactly, in whatever order segments list their terms
 
 
-class _Space(NamedTuple):
-    """The hits as tf-idf vectors."""
+class _TfIdf(NamedTuple):
+    """The hits' term vectors, weighted by tf-idf."""
 
-    vectors: TermVectors
+    term_vectors: TermVectors
     rows: I64  # the hit of each entry
     idf: F64
     weights: F64  # of each entry
@@ -45,12 +45,12 @@ class NEIGHBOUR(GradedRule):
     label = "match together with similar hits"
 
     def value(self, features: Features) -> Values:
-        match = features.shared(matching)
+        terms = features.shared(weighted_terms)
         near = features.shared(_similarities).copy()
         np.fill_diagonal(near, 0)
         near *= near >= _nth_largest(near, _NEIGHBOURS)
-        theirs = near @ match.counts / np.maximum(near.sum(axis=1, keepdims=True), 1e-9)
-        return relative(saturated((match.counts + theirs) / 2, BM25.k1) @ match.weights)
+        theirs = near @ terms.counts / np.maximum(near.sum(axis=1, keepdims=True), 1e-9)
+        return relative(saturated((terms.counts + theirs) / 2, BM25.k1) @ terms.weights)
 
 
 class LATENT(GradedRule):
@@ -78,16 +78,16 @@ class FEEDBACK(GradedRule):
     label = "match of the best hits' terms"
 
     def value(self, features: Features) -> Values:
-        vectors, rows, idf, _, _ = features.shared(_space)
+        term_vectors, rows, idf, _, _ = features.shared(_tf_idf)
         if not len(rows):
             return np.zeros(features.size)
         trust = _trust(features, 6)
         trust *= (trust >= _nth_largest(trust, _FEEDBACK_HITS)) / np.maximum(features.lengths, 1)
-        typical = relative(np.bincount(vectors.terms, trust[rows] * vectors.counts) * idf)
+        typical = relative(np.bincount(term_vectors.terms, trust[rows] * term_vectors.counts) * idf)
         typical *= typical >= _nth_largest(typical, _FEEDBACK_TERMS)
-        lengths = features.shared(matching).relative_lengths[rows, 0]
-        counts = saturated(normalised(vectors.counts.astype(np.float64), lengths, 1.0, BM25.b), BM25.k1)
-        return relative(np.bincount(rows, counts * typical[vectors.terms], features.size))
+        lengths = features.shared(weighted_terms).relative_lengths[rows, 0]
+        counts = saturated(normalised(term_vectors.counts.astype(np.float64), lengths, 1.0, BM25.b), BM25.k1)
+        return relative(np.bincount(rows, counts * typical[term_vectors.terms], features.size))
 
 
 def _nth_largest(values: F64, n: int) -> F64:
@@ -106,38 +106,38 @@ def _damped(counts: Values) -> F64:
     return damped
 
 
-def _space(features: Features) -> _Space:
+def _tf_idf(features: Features) -> _TfIdf:
     statistics = features.hits.statistics
-    vectors = statistics.term_vectors(features.hits.docs)
-    rows = owners(vectors.starts)
-    idf = smoothed_idf(vectors.frequencies.df, statistics.totals.documents)
-    weights = np.ceil((1 + np.log(vectors.counts)) * (_STEPS * idf)[vectors.terms])
+    term_vectors = statistics.term_vectors(features.hits.docs)
+    rows = owners(term_vectors.starts)
+    idf = smoothed_idf(term_vectors.frequencies.df, statistics.totals.documents)
+    weights = np.ceil((1 + np.log(term_vectors.counts)) * (_STEPS * idf)[term_vectors.terms])
     norms = np.sqrt(np.maximum(np.bincount(rows, weights * weights, features.size), 1))
-    return _Space(vectors, rows, idf, weights, norms)
+    return _TfIdf(term_vectors, rows, idf, weights, norms)
 
 
 def _cosines(features: Features) -> F64:
     """Of each hit with the query, up to a common factor."""
-    match = features.shared(matching)
-    query_weights = np.divide(match.weights, match.idf, out=np.zeros(len(match.idf)), where=match.idf > 0)
-    products: F64 = _damped(match.occurrences.counts) @ (_damped(query_weights) * match.idf**2)
-    return products / features.shared(_space).norms
+    terms = features.shared(weighted_terms)
+    query_weights = np.divide(terms.weights, terms.idf, out=np.zeros(len(terms.idf)), where=terms.idf > 0)
+    products: F64 = _damped(terms.occurrences.counts) @ (_damped(query_weights) * terms.idf**2)
+    return products / features.shared(_tf_idf).norms
 
 
 def _similarities(features: Features) -> F64:
     """n×n: the cosine of each two hits."""
-    vectors, _, _, weights, norms = features.shared(_space)
-    holders = np.bincount(vectors.terms)
+    term_vectors, _, _, weights, norms = features.shared(_tf_idf)
+    holders = np.bincount(term_vectors.terms)
     products = np.zeros((features.size, features.size))
     firsts = offsets(holders)
-    lists = _Lists(firsts, firsts.copy(), np.empty(len(weights), np.int64), np.empty(len(weights)))
-    _multiply(vectors.starts, vectors.terms, weights, lists, products)
+    postings = _Postings(firsts, firsts.copy(), np.empty(len(weights), np.int64), np.empty(len(weights)))
+    _multiply(term_vectors.starts, term_vectors.terms, weights, postings, products)
     similar: F64 = (products + products.T) / (norms[:, None] * norms)
     np.fill_diagonal(similar, 1)
     return similar
 
 
-class _Lists(NamedTuple):
+class _Postings(NamedTuple):
     """Scratch: for each term, the hits so far that hold it, and its weight in them."""
 
     starts: I64
@@ -146,8 +146,8 @@ class _Lists(NamedTuple):
     weights: F64
 
 
-@kernel(cost=lambda weights, lists: len(weights) + np.square(np.diff(lists.starts)).sum() / 10)
-def _multiply(starts: I64, terms: I64, weights: F64, lists: _Lists, products: F64) -> None:
+@kernel(cost=lambda weights, postings: len(weights) + np.square(np.diff(postings.starts)).sum() / 10)
+def _multiply(starts: I64, terms: I64, weights: F64, postings: _Postings, products: F64) -> None:
     """The dot product of each hit with each earlier one. Only terms that they share cost anything."""
     n = len(starts) - 1
     for hit in range(n):
@@ -155,7 +155,9 @@ def _multiply(starts: I64, terms: I64, weights: F64, lists: _Lists, products: F6
         for entry in range(starts[hit], starts[hit + 1]):
             term = terms[entry]
             weight = weights[entry]
-            end = lists.ends[term]
-            for at in range(lists.starts[term], end):
-                row[lists.hits[at]] += weight * lists.weights[at]
-            lists.hits[end], lists.weights[end], lists.ends[term] = hit, weight, end + 1
+            end = postings.ends[term]
+            for at in range(postings.starts[term], end):
+                row[postings.hits[at]] += weight * postings.weights[at]
+            postings.hits[end] = hit
+            postings.weights[end] = weight
+            postings.ends[term] = end + 1

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from axiomsearch.engine.documents import title_number
 from axiomsearch.engine.jit.arrays import F64
 from axiomsearch.engine.scoring.bm25 import BM25, normalised, saturated, smoothed_idf
 
 from ..features.features import Features
 from ..features.positions import first_positions
-from ..features.weighted import anchor, best_passages, matching, pair_counts
-from ..grades import GradedRule, relative
+from ..features.weighted import anchor, best_passages, pair_counts, relative, weighted_terms
+from ..grades import GradedRule
 from ..pairs import Values
 
 _PASSAGE_WORDS = 50
@@ -31,12 +32,12 @@ class ELITE(GradedRule):
     label = "match of recurring terms"
 
     def value(self, features: Features) -> Values:
-        match = features.shared(matching)
-        df, cf = match.frequencies
+        terms = features.shared(weighted_terms)
+        df, cf = terms.frequencies
         if (cf < 0).any():  # the collection does not tell, so the hits stand in for it
-            df = np.count_nonzero(match.occurrences.counts, axis=0)
-            cf = match.occurrences.counts.sum(axis=0)
-        return relative(saturated(match.counts, BM25.k1) @ (match.weights * (1 - df / (cf + 1))))
+            df = np.count_nonzero(terms.occurrences.counts, axis=0)
+            cf = terms.occurrences.counts.sum(axis=0)
+        return relative(saturated(terms.counts, BM25.k1) @ (terms.weights * (1 - df / (cf + 1))))
 
 
 class EARLY(GradedRule):
@@ -45,7 +46,7 @@ class EARLY(GradedRule):
     label = "earliness of query terms"
 
     def value(self, features: Features) -> Values:
-        found = features.shared(matching).occurrences
+        found = features.shared(weighted_terms).occurrences
         return _presence(features, (found.counts > 0) / (1 + first_positions(found) / _HALF_AS_EARLY))
 
 
@@ -55,8 +56,8 @@ class TITLE(GradedRule):
     label = "match in the title"
 
     def value(self, features: Features) -> Values:
-        field = _title_field(features)
-        found = features.shared(matching).occurrences
+        field = title_number(features.hits.statistics.fields)
+        found = features.shared(weighted_terms).occurrences
         if field is None:
             return np.zeros(features.size)
         ends = features.field_sizes.ends
@@ -74,7 +75,7 @@ class EXACT_TITLE(GradedRule):
     label = "title is the query"
 
     def value(self, features: Features) -> Values:
-        field = _title_field(features)
+        field = title_number(features.hits.statistics.fields)
         hits = features.hits
         exact = np.zeros(features.size)
         if field is None or not hits.query.terms:
@@ -122,23 +123,18 @@ class SCOPE(GradedRule):
     label = "length, saturated"
 
     def value(self, features: Features) -> Values:
-        return relative(saturated(features.shared(matching).relative_lengths[:, 0], 1.0), 1.0)
-
-
-def _title_field(features: Features) -> int | None:
-    names = features.hits.statistics.fields
-    return next((number for number, name in enumerate(names) if name.lower() == "title"), None)
+        return relative(saturated(features.shared(weighted_terms).relative_lengths[:, 0], 1.0), 1.0)
 
 
 def _presence(features: Features, shares: Values) -> F64:
     """The weight of the terms that are present, on the anchor's scale: one mention is half a term's worth."""
-    match = features.shared(matching)
-    return relative(shares @ match.weights / 2, match.best)
+    terms = features.shared(weighted_terms)
+    return relative(shares @ terms.weights / 2, terms.best)
 
 
 def _pair_score(features: Features, counts: F64) -> F64:
     """BM25 over pairs, with the hits as the collection: a pair that all of them hold decides nothing."""
-    match = features.shared(matching)
+    terms = features.shared(weighted_terms)
     rarity = smoothed_idf(np.count_nonzero(counts, axis=0), features.size)
-    counts = normalised(counts, match.relative_lengths, 1.0, BM25.b)
-    return relative(saturated(counts, BM25.k1) @ rarity, match.best)
+    counts = normalised(counts, terms.relative_lengths, 1.0, BM25.b)
+    return relative(saturated(counts, BM25.k1) @ rarity, terms.best)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..analysis.standard import is_compound
+from ..documents import title_number
 from ..jit import kernel, step
 from ..jit.arrays import I64, owners
 from ..statistics import Statistics
@@ -150,10 +151,11 @@ class Highlighter:
         )
 
     def _find_windows(self, width: int) -> list[list[int]]:
-        title = next((field for field, name in enumerate(self._fields) if name.lower() == "title"), -1)
+        title = title_number(self._fields)
         sizes = np.array(list(map(len, self._texts)), np.int64)
         windows = np.empty((len(sizes) // len(self._fields), _WINDOW), np.int64)
-        _best_windows(self._matches, sizes, title, width, np.zeros(self._terms, np.int64), windows)
+        inside = np.zeros(self._terms, np.int64)
+        _best_windows(self._matches, sizes, -1 if title is None else title, width, inside, windows)
         found: list[list[int]] = windows.tolist()
         self._windows[width] = found
         return found

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from axiomsearch.engine import Hits
 from axiomsearch.engine.errors import InputError, UsageError
+from axiomsearch.engine.results.scores import strictly_decreasing
 from axiomsearch.engine.sources import place
 
 from .columns import TOPIC_HEADINGS, heading, number, read_table, whole
@@ -24,8 +25,6 @@ _ESCAPE = re.compile(r"\\u([0-9a-f]{4})")
 _EMPTY = r"\u0000"  # no id holds a NUL
 
 _EXPECTED = "'topic Q0 document rank score tag' or 'topic document rank'"
-
-_LAST_SUBNORMAL = 0x007FFFFF  # as the bits of a float32
 
 
 def escape_id(id: str) -> str:
@@ -39,22 +38,6 @@ def unescape_id(column: str) -> str:
     return "" if column == _EMPTY else _ESCAPE.sub(lambda match: chr(int(match[1], 16)), column)
 
 
-def strictly_decreasing(scores: NDArray[np.floating[Any]]) -> NDArray[np.float32]:
-    """Single-precision scores, each lowered just enough to lie below the one before it.
-
-    Evaluators sort by score and break ties by id, which would change our order.
-    """
-    if np.isnan(scores).any():  # a ranking that came without scores
-        return np.arange(len(scores), 0, -1, dtype=np.float32)
-    # Number the floats in order, without the subnormal ones, which some programs read as zero.
-    bits = np.abs(scores).astype(np.float32).view(np.int32).astype(np.int64)
-    steps = np.maximum(bits - _LAST_SUBNORMAL, 0) * np.where(scores < 0, -1, 1)
-    ranks = np.arange(len(scores))
-    steps = np.minimum.accumulate(steps + ranks) - ranks
-    sizes = np.where(steps == 0, 0, np.abs(steps) + _LAST_SUBNORMAL).astype(np.int32).view(np.float32)
-    return np.where(steps < 0, -sizes, sizes)
-
-
 def _escaped(ids: list[str]) -> list[str]:
     joined = "".join(ids)
     is_safe = joined.isprintable() and " " not in joined and "\\" not in joined and all(ids)
@@ -63,7 +46,7 @@ def _escaped(ids: list[str]) -> list[str]:
 
 def _score_columns(scores: NDArray[np.floating[Any]]) -> list[str]:
     """orjson writes the shortest digits that restore each float32, and does so quickly."""
-    numbers = orjson.dumps(strictly_decreasing(scores), option=orjson.OPT_SERIALIZE_NUMPY)
+    numbers = orjson.dumps(strictly_decreasing(scores, np.float32), option=orjson.OPT_SERIALIZE_NUMPY)
     return numbers[1:-1].decode().split(",")
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from axiomsearch.axioms import ANCHOR, EXACT_TITLE, Axiom, GradedRule, feature_matrix
-from axiomsearch.axioms.combinators import Sum
+from axiomsearch.axioms.base import Sum
 from axiomsearch.engine import Hits
 from axiomsearch.engine.jit.arrays import F64, I64, Bool
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from axiomsearch.axioms import DEFAULT_AXIOMS, DEFAULT_DEPTH, MAX_DEPTH, Axiom, feature_matrix
 from axiomsearch.axioms.features.features import has_scores, require_hits
-from axiomsearch.axioms.parameters import whole_number
 from axiomsearch.engine import Hits
 from axiomsearch.engine.errors import InputError
 from axiomsearch.engine.jit.arrays import F64
+from axiomsearch.engine.parameters import check_count
 
 from ..files.given import by_id
 from ..outside import without_selves
@@ -54,11 +54,11 @@ def imitate(
 ) -> Imitation:
     """Fit the weights of the graded axioms, and of `extra` ones, to the order of these rankings."""
     axioms = candidates(extra)
-    depth = whole_number("depth", depth, 2, MAX_DEPTH)
+    depth = check_count("depth", depth, 2, MAX_DEPTH)
     given = {id: require_hits(hits) for id, hits in by_id(rankings, "the hits of each topic").items()}
     rankings = without_selves(given, None, drop_self)
     lists = [hits[:depth] for hits in rankings.values() if len(set(_merits(hits[:depth]))) > 1]
-    if len(lists) < whole_number("folds", folds, 2, 2**31):
+    if len(lists) < check_count("folds", folds, 2):
         raise InputError(f"{folds} folds need {folds} topics in which the run orders hits, not {len(lists)}")
     splits = k_folds(len(lists), folds, seed)
     random = np.random.default_rng(seed)

@@ -17,10 +17,10 @@ from axiomsearch.axioms import (
     parse_axioms,
 )
 from axiomsearch.axioms.grades import as_graded
-from axiomsearch.axioms.parameters import whole_number
 from axiomsearch.engine import Hits, Scorer, Searchable
 from axiomsearch.engine.errors import InputError, UsageError
 from axiomsearch.engine.jit.arrays import F64
+from axiomsearch.engine.parameters import check_count
 
 from ..evaluation import Evaluator, judged_topics, unmatched
 from ..files.given import aligned, as_qrels, by_id
@@ -93,7 +93,7 @@ def first_stage(
 ) -> dict[str, Hits]:
     """The hits that re-ranking would see. They are passages, even where documents are judged."""
     own = own_documents(index.statistics, topics, qrels, ranker.drop_self)
-    fetched = whole_number("depth", depth, 1, MAX_DEPTH) + max(map(len, own.values()), default=0)
+    fetched = check_count("depth", depth, 1, MAX_DEPTH) + max(map(len, own.values()), default=0)
     found = replace(ranker, drop_self=False, by_document=False).run(index, topics, fetched)
     return {id: without_own(hits, own.get(id))[:depth] for id, hits in found}
 

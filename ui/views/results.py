@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from axiomsearch.engine import Hit, Hits, Statistics
-from axiomsearch.engine.documents import field_text, field_value
+from axiomsearch.engine.documents import field_text, field_value, title_key
 from axiomsearch.engine.results.explain import Explanation
 from axiomsearch.engine.results.highlight import Snippet
 
@@ -54,7 +54,7 @@ def grouped(hits: Hits) -> list[Group | int]:
 
 
 def _shared_title(hits: list[Hit]) -> str:
-    title, *others = {field_text(hit.document, "title") for hit in hits}
+    title, *others = {field_text(hit.document, title_key(hit.document) or "title") for hit in hits}
     return "" if others else title
 
 
@@ -142,7 +142,7 @@ def _movement(places: int) -> str:
 
 
 def title_of(hit: Hit) -> Snippet | None:
-    name = next((name for name in hit.document if str(name).lower() == "title"), None)
+    name = title_key(hit.document)
     if name is None or not (text := field_text(hit.document, name)):
         return None
     shown = text[:_TITLE_CHARACTERS]

@@ -7,8 +7,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from axiomsearch.engine import AxiomSearchError, Index
+from axiomsearch.engine.results.scores import strictly_decreasing
 from axiomsearch.experiments import Ranker, escape_id, ranker, read_topics, unescape_id, write_run
-from axiomsearch.experiments.files.runs import strictly_decreasing
 
 TOPICS = {"1": "crème brûlée", "q 2": 'the "best" cat'}
 
@@ -60,7 +60,7 @@ def test_ids_without_blanks_keep_matching_their_judgments():
 @example([0.0, -0.0, 0.0])
 def test_scores_strictly_decrease_and_barely_change(scores):
     scores = np.array(sorted(scores, reverse=True))
-    written = strictly_decreasing(scores)
+    written = strictly_decreasing(scores, np.float32)
     assert written.dtype == np.float32
     assert (written[1:] < written[:-1]).all()
     assert ((written == 0) | (abs(written) >= np.finfo(np.float32).tiny)).all()
@@ -69,7 +69,7 @@ def test_scores_strictly_decrease_and_barely_change(scores):
 
 def test_distinct_scores_are_kept():
     scores = np.array([7.25, 0.1, 0, -3.3], np.float32)
-    assert strictly_decreasing(scores).tolist() == scores.tolist()
+    assert strictly_decreasing(scores, np.float32).tolist() == scores.tolist()
 
 
 @pytest.mark.parametrize("scorer", ["bm25", "robertson"])  # positive and negative ties
