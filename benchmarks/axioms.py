@@ -48,7 +48,8 @@ ROWS = (
 
 def peer_case(hits: Hits) -> dict[str, Any]:
     """The same hits as tokens: unstemmed, as WordNet needs them, and without stop words."""
-    statistics, query = hits.statistics, hits.query
+    statistics = hits.statistics
+    query = hits.query
     documents: list[dict[str, Any]] = []
     for texts, score in zip(statistics.texts(hits.docs), hits.scores.tolist(), strict=True):
         words = [token.word for token in statistics.analyzer.tokens("\n".join(texts)) if token.term]

@@ -131,7 +131,8 @@ class Bench:
         yield self.slowdown(
             "10% filter", partial(filtered.search_many, where={"tenth": True}), filtered.search_many
         )
-        deleted, grown = self.copy("deleted"), self.copy("grown")
+        deleted = self.copy("deleted")
+        grown = self.copy("grown")
         deleted.delete(tenth)
         yield self.slowdown("10% deleted", deleted.search_many)
         documents = iter(Sources(self.corpus))
@@ -209,7 +210,7 @@ def main(corpus: Path, query_files: tuple[Path, ...], half: str, work: Path | No
                 rows.append(shown(row, list(sets)))
                 click.echo("  ".join(rows[-1]), err=True)
     click.echo(table(["top 10, unless stated", "", *sets, "geometric mean"], rows))
-    click.echo(f"\n{corpus.name}, queries: {half}, best of 3 warm runs.")
+    click.echo(f"\n{corpus.name}, queries: {half}, best of 3 warm repeats.")
     click.echo(hardware(["axiomsearch", "tantivy", "bm25s", "pyterrier-pisa"]))
 
 

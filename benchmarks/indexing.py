@@ -57,7 +57,7 @@ def report(builds: dict[str, Build]) -> str:
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.argument("corpus", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--engine", "engines", type=click.Choice(list(ENGINES)), multiple=True, default=list(ENGINES))
-@click.option("--repeats", type=click.IntRange(1), default=1, help="The best of this many runs counts.")
+@click.option("--repeats", type=click.IntRange(1), default=1, help="The best of this many repeats counts.")
 def main(corpus: Path, engines: tuple[str, ...], repeats: int) -> None:
     click.echo(report({name: fastest(name, corpus, repeats) for name in engines}))
     click.echo(f"\n{corpus.name}, {corpus.stat().st_size / 1e6:,.0f} MB, whole process, best of {repeats}.")

@@ -69,7 +69,7 @@ def query_sets(files: tuple[Path, ...], half: str) -> dict[str, list[str]]:
 def corpus_options(command: Callable[..., None]) -> Callable[..., None]:
     file = click.Path(exists=True, dir_okay=False, path_type=Path)
     for option in (
-        click.option("--work", type=click.Path(path_type=Path), help="Keep the indexes here between runs."),
+        click.option("--work", type=click.Path(path_type=Path), help="Keep the indexes here between calls."),
         click.option(
             "--half", type=click.Choice(list(HALVES)), default="all", help="Tune: odd lines; report: even."
         ),
@@ -92,7 +92,7 @@ def corpus_options(command: Callable[..., None]) -> Callable[..., None]:
 @corpus_options
 @click.option("--engine", "engines", type=click.Choice(list(ENGINES)), multiple=True, default=list(ENGINES))
 @click.option("-k", "depths", type=click.IntRange(1), multiple=True, default=[10, 1000])
-@click.option("--repeats", type=click.IntRange(1), default=3, help="The best of this many runs counts.")
+@click.option("--repeats", type=click.IntRange(1), default=3, help="The best of this many repeats counts.")
 @click.option("--reuse-ours", is_flag=True, help="Use our index in --work too, rather than build it anew.")
 @click.option("--chart", type=click.Path(path_type=Path), help="Draw the table into this file.")
 def main(
@@ -124,7 +124,7 @@ def main(
             cell: {name: timing.micros for name, timing in times.items()} for cell, times in cells.items()
         }
         draw(micros, f"Batch search on {corpus.stem}, one thread (lower is better; our time is below)", chart)
-    click.echo(f"\n{corpus.name}, queries: {half}, one thread, best of {repeats} warm runs.")
+    click.echo(f"\n{corpus.name}, queries: {half}, one thread, best of {repeats} warm repeats.")
     click.echo("Only PISA's time includes looking up the ids of the hits.")
     click.echo(hardware(ENGINES[name].distribution for name in engines))
 

@@ -1,4 +1,4 @@
-"""Whole commands on a large index, beside importing NumPy; and the first run, which compiles."""
+"""Whole commands on a large index, beside importing NumPy; and the first call, which compiles."""
 
 import os
 import subprocess
@@ -71,7 +71,7 @@ def main(corpus: Path, query_files: tuple[Path, ...], half: str, work: Path | No
         rows = warm_rows(index, query_sets(query_files, half))
         click.echo(table([f"median of {QUERIES}, seconds", "command", "import numpy", "ratio"], rows))
         rows = first_run_rows(corpus, index, query_files[0], Path(scratch))
-        click.echo("\n" + table(["first run, each with nothing compiled", "seconds"], rows))
+        click.echo("\n" + table(["first call, each with nothing compiled", "seconds"], rows))
     click.echo("\n" + hardware(["axiomsearch", "numba", "numpy"]))
 
 

@@ -64,7 +64,7 @@ class Peer:
     "folder", type=click.Path(exists=True, path_type=Path), default=SHARED / "data/collections/scifact"
 )
 @click.option("--size", type=click.IntRange(1, 10), default=10, help="Values of each parameter.")
-@click.option("--repeats", type=click.IntRange(1), default=3, help="The best of this many runs counts.")
+@click.option("--repeats", type=click.IntRange(1), default=3, help="The best of this many repeats counts.")
 def main(folder: Path, size: int, repeats: int) -> None:
     with gzip.open(folder / "corpus.jsonl.gz") as file:
         documents = list(map(json.loads, file))

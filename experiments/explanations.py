@@ -53,7 +53,8 @@ def explain_pair(hits: Hits, first: str, second: str, axioms: Choice = None) -> 
         raise UsageError("name two different documents")
     one, other = (Side(hits[r : r + 1].ids[0], r + 1, _plain(hits.scores[r])) for r in ranks.tolist())
     # A graded axiom sees the two among the hits that re-ranking would.
-    pair, among = _view(hits, ranks, 0), _view(hits, ranks, DEFAULT_DEPTH)
+    pair = _view(hits, ranks, 0)
+    among = _view(hits, ranks, DEFAULT_DEPTH)
     verdicts = []
     for name, axiom in choose_axioms(axioms, pair[0].hits).items():
         features, i, j = among if axiom.reads_list else pair

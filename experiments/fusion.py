@@ -67,7 +67,8 @@ def fuse_hits(
     if any(isinstance(hits, DocumentHits) for hits in lists):
         raise UsageError("these hits stand for documents by their best passages; `fuse` joins those by id")
     totals = _totals([(hits.docs.tolist(), hits.scores) for hits in lists], method, factors, rrf_k)
-    docs, scores = np.array(list(totals), np.int64), np.array(list(totals.values()), np.float64)
+    docs = np.array(list(totals), np.int64)
+    scores = np.array(list(totals.values()), np.float64)
     best = np.lexsort((docs, -scores))[:k]
     return Hits(lists[0].statistics, lists[0].query, docs[best], scores[best])
 

@@ -51,7 +51,7 @@ def as_hits(
     return DocumentHits(hits, [ids[rank] for rank in kept]) if cut else hits, missing
 
 
-def without_selves(
+def without_own_documents(
     rankings: Mapping[str, Hits], qrels: Judged | None, drop_self: bool | None
 ) -> dict[str, Hits]:
     """Each topic's hits without its own document, as in `Ranker`."""
@@ -64,7 +64,7 @@ def without_selves(
 
 def as_judged(rankings: Mapping[str, Hits], qrels: Judged | None, drop_self: bool | None) -> dict[str, Hits]:
     """The hits that count: none of a topic's own document, and documents where those are judged."""
-    kept = without_selves(rankings, qrels, drop_self)
+    kept = without_own_documents(rankings, qrels, drop_self)
     return kept if qrels is None else {id: by_document(hits, qrels.get(id, ())) for id, hits in kept.items()}
 
 

@@ -100,7 +100,8 @@ class Reranker(pt.Transformer):  # type: ignore[misc]
         needed = ["query", "score", *["text"] * (self.index is None)]
         pt.validate.result_frame(results, extra_columns=needed, context=self)
         results = results.reset_index(drop=True)
-        rows, reranked = [], []
+        rows = []
+        reranked = []
         for _, group in results.groupby("qid", sort=False):
             row_of = dict(zip(map(id_text, group["docno"]), group.index, strict=True))
             if len(row_of) < len(group):

@@ -55,7 +55,8 @@ def unseen_articles(folder: Path) -> list[Record]:
 
 
 def examples(records: list[Record], encoded: Encoded) -> Examples:
-    inside, claim = [], []
+    inside = []
+    claim = []
     for number, record in enumerate(records):
         marks = np.zeros((2, len(record["text"])), np.bool_)
         for start, end, label in record["spans"]:
@@ -101,7 +102,7 @@ def tune(data: Examples, encoded: Encoded, articles: int) -> tuple[float, float,
     """F1, threshold, penalty and pull, judged on the articles: the comments have next to no negatives."""
     texts = owners(encoded.firsts)
     judged = texts < articles
-    folds = texts * FOLDS // articles  # by runs of ids, which keeps most topics in one fold
+    folds = texts * FOLDS // articles  # by ranges of ids, which keeps most topics in one fold
     scores = {penalty: np.zeros(len(texts)) for penalty in PENALTIES}
     for penalty, fold in product(PENALTIES, range(FOLDS)):
         weights, intercept = fit(data.matrix[folds != fold], data.inside[folds != fold] > 0.3, penalty)

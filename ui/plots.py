@@ -24,7 +24,9 @@ from axiomsearch.experiments.tuning import Tuning
 from .terminal import counted, visible
 
 _WIDTH = 10  # inches
-_GAIN, _LOSS, _GREY = "#1b6ca8", "#c8501e", "#667080"
+_GAIN = "#1b6ca8"
+_LOSS = "#c8501e"
+_GREY = "#667080"
 _COLOURS = ("#aab1bc", "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#7a5195")
 _DASHES = ("-", "--", "-.", ":")
 _HIGHEST_CURVE = 5  # or a scorer that never saturates would flatten the others

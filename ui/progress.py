@@ -4,6 +4,13 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import click
+
+from .terminal import ERASE_LINE
+
+_STEPS = 1000  # the bar counts shares, since the total may change
+_LINE_UP = "\x1b[A"
+
 
 @contextmanager
 def progress_bar(label: str, total: int, shown: bool = True) -> Iterator[Callable[..., None]]:
@@ -11,11 +18,17 @@ def progress_bar(label: str, total: int, shown: bool = True) -> Iterator[Callabl
     if not (shown and sys.stderr.isatty()):
         yield lambda done, total=0: None
         return
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn
+    known_total = total
+    bar = click.progressbar(length=_STEPS, label=label, file=sys.stderr)
 
-    columns = *Progress.get_default_columns(), SpinnerColumn(finished_text="finishing")
-    console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=total or None)
-        yield lambda done, total=0: bar.update(task, completed=done, total=total or None)
+    def advance(done: int, total: int = 0) -> None:
+        nonlocal known_total
+        known_total = total or known_total
+        if known_total:
+            bar.update(_STEPS * done // known_total - bar.pos)
+
+    try:
+        with bar:
+            yield advance
+    finally:
+        click.echo(_LINE_UP + ERASE_LINE, err=True, nl=False)

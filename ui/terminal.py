@@ -10,6 +10,7 @@ import click
 # Control characters, line separators, and the marks that reverse the direction of the text after them.
 _CONTROL = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 _JSON_DEPTH = 250  # the encoder stops at 255
+ERASE_LINE = "\r\x1b[K"
 
 
 def visible(text: str) -> str:
@@ -27,7 +28,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def notice(message: str) -> None:
-    click.echo(visible(message), file=sys.stderr)  # looked up now, since a progress bar replaces it
+    click.echo(ERASE_LINE * sys.stderr.isatty() + visible(message), err=True)  # a progress bar may be there
 
 
 def to_json(value: Any) -> bytes:

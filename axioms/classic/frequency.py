@@ -98,7 +98,8 @@ class M_TDC(Rule):
 @kernel(cost=lambda counts, totals: 0.05 * len(totals) * len(counts))
 def _weigh_terms(counts: I64, weights: I64, totals: I64, order: I64, wins: U8) -> None:
     """`order` sorts the totals, so only the pairs whose totals are equal are visited."""
-    n, m = len(totals), len(weights)
+    n = len(totals)
+    m = len(weights)
     for place in range(n):
         for later in range(place + 1, n):
             i, j = order[place], order[later]

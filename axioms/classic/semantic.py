@@ -123,7 +123,8 @@ def _holds_as_much(best: _Substitutes, hit: int, shares: F64, margin: float) -> 
 
 @step
 def _has_all_pairs(best: _Substitutes, hit: int, other: int) -> bool:
-    sought, end = best.starts[other], best.starts[other + 1]
+    sought = best.starts[other]
+    end = best.starts[other + 1]
     for pair in range(best.starts[hit], best.starts[hit + 1]):
         if sought < end and best.keys[pair] == best.keys[sought]:
             sought += 1

@@ -86,7 +86,8 @@ def likeness(features: Features, between: Between) -> Likeness:
     for start in range(0, len(names), size):
         block = slice(start, start + size)
         table = similarities(features, between, names[block])
-        totals[block], peaks[block] = table.sum(axis=0), table.max(axis=0, initial=0)
+        totals[block] = table.sum(axis=0)
+        peaks[block] = table.max(axis=0, initial=0)
     return Likeness(totals, peaks)
 
 
@@ -115,7 +116,10 @@ def _count_words(
             if word < 0:
                 continue
             if latest[word] < start:
-                latest[word], hits[size], words[size], counts[size] = size, hit, word, 0
+                latest[word] = size
+                hits[size] = hit
+                words[size] = word
+                counts[size] = 0
                 size += 1
             counts[latest[word]] += 1
     return size

@@ -58,7 +58,8 @@ def _load(kind: str, name: str) -> Any:
 @lru_cache(maxsize=2)
 def _loaded(kind: str, name: str, version: tuple[object, ...]) -> Any:
     try:
-        library, logging = import_module("sentence_transformers"), import_module("transformers.utils.logging")
+        library = import_module("sentence_transformers")
+        logging = import_module("transformers.utils.logging")
     except ImportError:
         raise UsageError("neural axioms need an extra: pip install '.[neural]'") from None
     had_bars = logging.is_progress_bar_enabled()

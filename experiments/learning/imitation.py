@@ -14,7 +14,7 @@ from axiomsearch.engine.jit.arrays import F64
 from axiomsearch.engine.parameters import check_count
 
 from ..files.given import by_id
-from ..outside import without_selves
+from ..outside import without_own_documents
 from ..significance import Difference, k_folds, paired
 from .fitting import minimum, rounded, weighted_sum
 from .learning import candidates, weights_in
@@ -56,7 +56,7 @@ def imitate(
     axioms = candidates(extra)
     depth = check_count("depth", depth, 2, MAX_DEPTH)
     given = {id: require_hits(hits) for id, hits in by_id(rankings, "the hits of each topic").items()}
-    rankings = without_selves(given, None, drop_self)
+    rankings = without_own_documents(given, None, drop_self)
     lists = [hits[:depth] for hits in rankings.values() if len(set(_merits(hits[:depth]))) > 1]
     if len(lists) < check_count("folds", folds, 2):
         raise InputError(f"{folds} folds need {folds} topics in which the run orders hits, not {len(lists)}")
@@ -76,7 +76,8 @@ def imitate(
     held_out = np.empty(len(lists))
     for fitted, held in splits:
         held_out[held] = agreement(_fit(np.vstack([leads[row] for row in fitted])), held)
-    bm25, built_in = agreement(np.eye(len(axioms))[0]), agreement(weights_in(DEFAULT_AXIOMS, axioms))
+    bm25 = agreement(np.eye(len(axioms))[0])
+    built_in = agreement(weights_in(DEFAULT_AXIOMS, axioms))
     means = float(held_out.mean()), float(bm25.mean()), float(built_in.mean())
     weights = _fit(np.vstack(leads))
     return Imitation(weighted_sum(weights, axioms), *means, paired(bm25, [held_out])[0], len(lists))

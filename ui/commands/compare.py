@@ -36,11 +36,8 @@ _PAGES = options.OutputPath(".html", ".htm")
 @click.option("-k", metavar="N", type=click.IntRange(1), help="Cut every ranking at this depth.")
 @click.option("--test", type=click.Choice(TESTS), help="The paired significance test; t by default.")
 @click.option("--seed", metavar="N", type=click.IntRange(0), help="For the randomization test.")
-@options.drop_self_option
-@options.numbering_option
-@options.grades_option
-@options.threads_option
-@options.scheduler_option
+@options.judging_options
+@options.parallel_options
 @click.option("--format", "form", type=click.Choice(FORMATS), help="What to print; a table by default.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each scorer.")
 @click.option("--report", metavar="FILE.html", type=_PAGES, help="Write a page with plots.")

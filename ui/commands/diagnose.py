@@ -67,6 +67,7 @@ def _violations(findings: list[Finding]) -> Iterator[str]:
         for finding in group:
             text = str(finding.counterexample)
             if finding.affected_terms is not None and finding.affected_documents is not None:
-                terms, documents = finding.affected_terms, finding.affected_documents
+                terms = finding.affected_terms
+                documents = finding.affected_documents
                 text += f" Affects {counted(terms, 'term')} and {counted(documents, 'document')}."
             yield from wrapped(text, f"  {visible(finding.scorer):<{width}}  ")

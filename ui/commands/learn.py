@@ -31,13 +31,10 @@ _FEATURES = options.OutputPath(".svm", ".svmlight", ".letor")
 @click.option(
     "--depth", metavar="N", type=click.IntRange(2, MAX_DEPTH), default=DEFAULT_DEPTH, help="Hits a topic."
 )
-@click.option("--folds", metavar="N", type=click.IntRange(2), default=5, help="For cross-validation.")
-@click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="Deals the topics into folds.")
+@options.fold_options
 @click.option("--features", metavar="FILE.svm", type=_FEATURES, help="Also export the axioms' grades.")
-@options.drop_self_option
 @rankings.skip_option
-@options.numbering_option
-@options.grades_option
+@options.judging_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(
     index_path: Path,
@@ -70,7 +67,7 @@ def command(
     topics = read_topics(topics_path, numbering)
     if run_path:
         found = rankings.read_rankings(index, topics, run_path, skip_missing)
-        rankings.report_selves(index, topics, None, drop_self)
+        rankings.report_own_documents(index, topics, None, drop_self)
         with progress_bar("Learning", 0) as advance:
             imitation = imitate(
                 found, axioms, depth=depth, folds=folds, seed=seed, drop_self=drop_self, progress=advance

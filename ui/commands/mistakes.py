@@ -1,19 +1,17 @@
 import heapq
 from collections.abc import Iterable
-from pathlib import Path
+from typing import Any
 
 import click
 
-from axiomsearch.engine import open_collection
-from axiomsearch.experiments import read_qrels, read_topics
 from axiomsearch.experiments.agreement import Mistake, find_mistakes
 
 from ..progress import progress_bar
 from ..tables import echo_lines
 from ..terminal import counted, notice, print_json
 from ..views.analysis import mistake_lines, mistake_record
-from . import rankings
-from .options import PATH, drop_self_option, grades_option, index_argument, numbering_option, topics_argument
+from .options import PATH, index_argument, topics_argument
+from .pairs import RankedTopics, pair_options
 
 
 @click.command("mistakes")
@@ -23,51 +21,23 @@ from .options import PATH, drop_self_option, grades_option, index_argument, numb
 @click.option(
     "-k", metavar="N", type=click.IntRange(0), default=10, help="How many pairs to show; 0 for all."
 )
-@rankings.scorer_option
-@rankings.run_option
-@rankings.axiom_option
-@rankings.depth_option
-@rankings.judged_option
-@rankings.skip_option
-@drop_self_option
-@numbering_option
-@grades_option
+@pair_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each pair.")
-def command(
-    index_path: Path,
-    topics_path: Path,
-    qrels_path: Path,
-    k: int,
-    scorer: str | None,
-    run_path: Path | None,
-    axioms: tuple[str, ...],
-    depth: int,
-    judged_only: bool,
-    skip_missing: bool,
-    drop_self: bool | None,
-    numbering: str | None,
-    grades: str | None,
-    as_json: bool,
-) -> None:
+def command(k: int, as_json: bool, **options: Any) -> None:
     """Show where a document is ranked above a more relevant one, and which axioms would swap the two.
 
     The pairs on which the axioms are most united come first.
     """
-    index = open_collection(index_path)
-    topics = read_topics(topics_path, numbering)
-    qrels = read_qrels(qrels_path, grades)
-    ranked = rankings.ranked_topics(index, topics, scorer, run_path, skip_missing, depth, qrels, drop_self)
-    with progress_bar("Comparing", len(ranked)) as advance:
-        found = find_mistakes(
-            ranked, qrels, axioms or None, depth, judged_only, drop_self=drop_self, progress=advance
-        )
+    ranked = RankedTopics(**options)
+    with progress_bar("Comparing", len(ranked.hits)) as advance:
+        found = find_mistakes(ranked.hits, progress=advance, **ranked.settings)
         shown, total = _clearest(found, k)
-    rankings.report_unmatched_judgments(topics, qrels)
+    ranked.report_unmatched_judgments()
     for mistake in shown:
         if as_json:
             print_json(mistake_record(mistake))
         else:
-            echo_lines([*mistake_lines(mistake, topics[mistake.topic], index.statistics), ""])
+            echo_lines([*mistake_lines(mistake, ranked.topics[mistake.topic], ranked.index.statistics), ""])
     rest = f"; these are the clearest {k:,} (-k 0 shows all)" if total > len(shown) else ""
     notice(f"The ranking is wrong and an axiom right on {counted(total, 'pair')}{rest}.")
 

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import wraps
+from functools import reduce, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +21,14 @@ if TYPE_CHECKING:
 
 # Existence is checked by the library, which knows better what to say.
 PATH = click.Path(path_type=Path, readable=False)
+
+Command = Callable[..., Any]
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """One decorator for several options, which the help lists in this order."""
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
 
 index_argument = click.argument("index_path", metavar="INDEX", type=PATH)
 topics_argument = click.argument("topics_path", metavar="TOPICS", type=PATH)
@@ -40,6 +48,22 @@ threads_option = click.option(
 )
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster."
+)
+parallel_options = together(threads_option, scheduler_option)
+judging_options = together(drop_self_option, numbering_option, grades_option)
+fold_options = together(
+    click.option("--folds", metavar="N", type=click.IntRange(2), default=5, help="For cross-validation."),
+    click.option(
+        "--seed", metavar="N", type=click.IntRange(0), default=0, help="Deals the topics into folds."
+    ),
+)
+folder_options = together(
+    click.option(
+        "--passages", metavar="WORDS", type=click.IntRange(1), help="Cut documents into passages this long."
+    ),
+    click.option("--hidden", is_flag=True, help="Include a folder's hidden files."),
+    click.option("--no-ignore", is_flag=True, help="Include the files that git ignores."),
+    click.option("--follow-links", is_flag=True, help="Follow links that leave a folder."),
 )
 
 
@@ -108,23 +132,6 @@ def query_options(command: Callable[..., None]) -> Callable[..., None]:
         command(ranker=replace(ranker, syntax=syntax), **rest)
 
     return wrapper
-
-
-def folder_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the options that say how a folder is indexed."""
-    for option in (
-        click.option("--follow-links", is_flag=True, help="Follow links that leave a folder."),
-        click.option("--no-ignore", is_flag=True, help="Include the files that git ignores."),
-        click.option("--hidden", is_flag=True, help="Include a folder's hidden files."),
-        click.option(
-            "--passages",
-            metavar="WORDS",
-            type=click.IntRange(1),
-            help="Cut documents into passages this long.",
-        ),
-    ):
-        command = option(command)
-    return command
 
 
 def make_ranker(

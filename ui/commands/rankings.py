@@ -5,10 +5,8 @@ from pathlib import Path
 
 import click
 
-from axiomsearch.axioms import MAX_DEPTH
-from axiomsearch.engine import Hits, Searchable
-from axiomsearch.experiments import Qrels, Ranker, read_run
-from axiomsearch.experiments.agreement import ANALYSIS_DEPTH
+from axiomsearch.engine import Searchable
+from axiomsearch.experiments import Qrels, read_run
 from axiomsearch.experiments.files.given import aligned
 from axiomsearch.experiments.outside import Rankings, examples, match_run
 from axiomsearch.experiments.selves import own_notices
@@ -25,16 +23,6 @@ skip_option = click.option(
 )
 axiom_option = click.option(
     "--axiom", "--axioms", "axioms", metavar="EXPR", multiple=True, help="Only this one; repeatable."
-)
-depth_option = click.option(
-    "--depth",
-    metavar="N",
-    type=click.IntRange(2, MAX_DEPTH),
-    default=ANALYSIS_DEPTH,
-    help="Compare this many hits of each topic.",
-)
-judged_option = click.option(
-    "--judged-only", is_flag=True, help="Do not count unjudged documents as not relevant."
 )
 
 
@@ -62,33 +50,8 @@ def report_absent(opening: str, topics: Collection[str], present: Collection[str
         notice(f"{opening} {len(absent):,} of {len(topics):,} topics ({examples(absent)}).")
 
 
-def ranked_topics(
-    index: Searchable,
-    topics: Mapping[str, str],
-    scorer: str | None,
-    run_path: Path | None,
-    skip_missing: bool,
-    depth: int,
-    qrels: Qrels | None,
-    drop_self: bool | None,
-) -> dict[str, Hits]:
-    require_one_source(scorer, run_path)
-    report_selves(index, topics, qrels, drop_self)
-    if run_path:
-        return read_rankings(index, topics, run_path, skip_missing)
-    rankings = dict(Ranker(scorer, drop_self=drop_self).run(index, topics, depth, qrels=qrels))
-    report_absent("No document matches", topics, {topic for topic, hits in rankings.items() if hits})
-    return rankings
-
-
-def report_selves(
+def report_own_documents(
     index: Searchable, topics: Mapping[str, str], qrels: Qrels | None, drop_self: bool | None
 ) -> None:
     for message in own_notices(index.statistics, topics, qrels and aligned(qrels, topics), drop_self):
         notice(message)
-
-
-def report_unmatched_judgments(topics: Collection[str], qrels: Qrels) -> None:
-    qrels = aligned(qrels, topics)
-    report_absent("There are no judgments for", topics, qrels)
-    report_absent("There are judgments but no query for", qrels, topics)

@@ -6,12 +6,12 @@ import click
 from axiomsearch.axioms import DEFAULT_DEPTH, MAX_DEPTH, rerank
 from axiomsearch.engine import open_collection
 from axiomsearch.experiments import read_topics, write_run
-from axiomsearch.experiments.outside import without_selves
+from axiomsearch.experiments.outside import without_own_documents
 
 from ..progress import progress_bar
 from ..terminal import counted, notice
 from .options import PATH, drop_self_option, given_axioms, index_argument, numbering_option, topics_argument
-from .rankings import read_rankings, report_selves, skip_option
+from .rankings import read_rankings, report_own_documents, skip_option
 
 
 @click.command("rerank")
@@ -48,8 +48,8 @@ def command(
     axiom = None if axioms is None else given_axioms(axioms)
     index = open_collection(index_path)
     topics = read_topics(topics_path, numbering)
-    rankings = without_selves(read_rankings(index, topics, run_path, skip_missing), None, drop_self)
-    report_selves(index, topics, None, drop_self)
+    rankings = without_own_documents(read_rankings(index, topics, run_path, skip_missing), None, drop_self)
+    report_own_documents(index, topics, None, drop_self)
     changed = 0
     with progress_bar("Re-ranking", len(rankings), shown=not sys.stdout.isatty()) as advance:
         for done, (topic, hits) in enumerate(rankings.items(), 1):

@@ -32,13 +32,9 @@ _IMAGES = options.OutputPath(".png", ".svg", ".pdf")
     help="Search only this parameter, such as b, b=0.4,0.75 or b=0:1:0.1; repeatable.",
 )
 @click.option("--measure", metavar="NAME", default="nDCG@10", help="What to maximise.")
-@click.option("--folds", metavar="N", type=click.IntRange(2), default=5, help="For cross-validation.")
-@click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="Deals the topics into folds.")
-@options.drop_self_option
-@options.numbering_option
-@options.grades_option
-@options.threads_option
-@options.scheduler_option
+@options.fold_options
+@options.judging_options
+@options.parallel_options
 @click.option("--plot", metavar="FILE", type=_IMAGES, help="Draw the heat map as .png, .svg or .pdf.")
 @click.option("--save", is_flag=True, help="Make the winner the index's default scorer.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

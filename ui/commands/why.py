@@ -7,7 +7,7 @@ from axiomsearch.engine import Hits, Searchable, open_collection
 from axiomsearch.experiments import Run, read_run, read_topics
 from axiomsearch.experiments.explanations import explain_pair
 from axiomsearch.experiments.files.given import aligned
-from axiomsearch.experiments.outside import match_run, without_selves
+from axiomsearch.experiments.outside import match_run, without_own_documents
 
 from ..tables import echo_lines
 from ..terminal import notice, print_json
@@ -59,7 +59,7 @@ def command(
     else:
         hits = index.search(text, max(len(index), 1), scorer)
     if topics_path and query not in (first, second, first.rpartition("#")[0], second.rpartition("#")[0]):
-        hits = without_selves({query: hits}, None, None)[query]  # so that ranks are as in a run
+        hits = without_own_documents({query: hits}, None, None)[query]  # so that ranks are as in a run
     explanation = explain_pair(hits, first, second, axioms or None)
     if as_json:
         print_json(asdict(explanation))

@@ -65,7 +65,8 @@ def agreement_lines(report: AgreementReport, depth: int) -> Iterator[str]:
 
 
 def _agreement_cells(row: AxiomReport) -> list[str]:
-    ranking, judged = row.ranking, row.judgments
+    ranking = row.ranking
+    judged = row.judgments
     shares = row.decided_share, ranking.strict, ranking.with_ties, judged.strict, judged.with_ties
     fixes = click.style(f"{row.fixes:,}", fg="green" if row.fixes > row.breaks else None)
     counts = f"{judged.agree + judged.disagree:,}", fixes, f"{row.breaks:,}"
