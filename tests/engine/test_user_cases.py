@@ -44,9 +44,10 @@ import pickle, sys
 from axiomsearch.engine import Index
 from axiomsearch.engine.jit import one_shot
 pickle.load = pickle.loads = pickle.Unpickler = None
-with one_shot():
+with one_shot() as request:
     hits = Index.open(sys.argv[1]).search("cat")
     print(hits.scores.tolist(), hits.documents)
+assert request.interpreted and not request.compiled
 """
     done = subprocess.run([sys.executable, "-c", script, tmp_path / "idx"], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == (f"{hits.scores.tolist()} {hits.documents}\n", "")

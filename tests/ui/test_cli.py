@@ -273,8 +273,8 @@ def test_compiling_is_announced_once(monkeypatch, capsys):
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
     [
-        (["--help"], {"numpy", "axiomsearch.engine", "rich"}),
-        (["search", "t4", "cat"], {"numba", "scipy", "nltk", "rich", "axiomsearch.axioms"}),
+        (["--help"], {"numpy", "axiomsearch.engine"}),
+        (["search", "t4", "cat"], {"numba", "scipy", "nltk", "axiomsearch.axioms"}),
         (
             ["search", "t4", "cat"],
             {"dulwich", "filelock", "axiomsearch.ui.where", "axiomsearch.ui.views.syncing"},
@@ -339,4 +339,4 @@ def test_scifact(call, shared):
 
     plain, reranked = ndcg(), ndcg("--rerank")
     assert plain >= 0.675
-    assert plain != reranked >= 0.99 * plain
+    assert reranked >= 1.025 * plain

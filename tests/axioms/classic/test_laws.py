@@ -84,9 +84,11 @@ from axiomsearch.engine.jit import one_shot
 rng, words = random.Random(0), "doctor apple automobile wolf car auto qqq dog should because".split()
 texts = TextStatistics([" ".join(rng.choices(words, k=rng.randint(9, 11))) for _ in range(12)])
 axioms = [ASPECT_REG(0.99, count_aspects=True), *(axiom() for axiom in AXIOMS.values())]
-with one_shot():
+with one_shot() as request:
+    request.budget = float("inf")
     for query in "doctor apple automobile wolf", "car automobile auto qqq", "dog":
         print([matrix.tolist() for matrix in preference_matrices(texts.hits(query, [1] * 12), axioms)])
+assert request.interpreted and not request.compiled
 """
 
 

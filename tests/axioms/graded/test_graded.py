@@ -72,6 +72,36 @@ def test_an_axiom_does_what_it_states(name):
     assert GRADED[name]().preferences(hits)[0, 1] > 0
 
 
+# Three documents of average length, for the query "b c". Each term is in two of them, so idf cancels.
+# BM25 saturates a count as sat(c) = c / (c + 1.2). Every grade is divided by the largest.
+# With tf weights 1 + ln(tf), the norms are 1.9664, 1.7321 and 1.7321, and the documents' cosines are
+# s01 = 1.6931 / (1.9664 × 1.7321) = 0.4971, s02 = 1 / (1.9664 × 1.7321) = 0.2936 and s12 = 2 / 3.
+WORKED_TEXTS = ["b b x", "b c y", "c x y"]
+WORKED_GRADES = {
+    # A term weighs 1 - df / (cf + 1): 1/2 for b, and 1/3 for c. sat(1) = 5/11 and sat(2) = 5/8.
+    # The sums are 5/8 × 1/2 = 5/16, 5/11 × (1/2 + 1/3) = 25/66, and 5/11 × 1/3 = 5/33.
+    "ELITE": [0.825, 1, 0.4],
+    # The counts of (b, c) are averaged with the mean of the other hits' counts, weighted by cosine.
+    #      own     others            average           sat(b) + sat(c)
+    # 0    (2, 0)  (0.6287, 1)       (1.3143, 0.5)     0.8168
+    # 1    (1, 1)  (0.8543, 0.5728)  (0.9271, 0.7864)  0.8318
+    # 2    (0, 1)  (1.3057, 0.6942)  (0.6529, 0.8471)  0.7662
+    "NEIGHBOUR": [0.9820, 1, 0.9211],
+    # The query's cosines are in the proportion q = (1.6931 / 1.9664, 2 / 1.7321, 1 / 1.7321).
+    #      its cosines s        s · q    |s|      s · q / |s|
+    # 0    (1, 0.4971, 0.2936)  1.6045   1.1547   1.3895
+    # 1    (0.4971, 1, 0.6667)  1.9676   1.3006   1.5128
+    # 2    (0.2936, 0.6667, 1)  1.6000   1.2372   1.2932
+    "LATENT": [0.9185, 1, 0.8548],
+}
+
+
+@pytest.mark.parametrize("name", WORKED_GRADES)
+def test_worked_values(name):
+    hits = TextStatistics(WORKED_TEXTS).hits("b c")
+    assert feature_matrix(hits, [name])[:, 0] == pytest.approx(WORKED_GRADES[name], abs=5e-4)
+
+
 def naive_grades(documents, hits):
     tokens = {d["id"]: f"{d['title']} {d['text']}".split() for d in documents}
     texts, query = [tokens[id] for id in hits.ids], hits.query.text.split()
@@ -86,6 +116,16 @@ def naive_grades(documents, hits):
     )
     rarity = np.log((len(texts) + 1) / ((pairs > 0).sum(axis=0) + 0.5))
 
+    cf = Counter(word for text in tokens.values() for word in text)
+    weights = np.array([idf[w] for w in query])
+    counts = np.array([[t.count(w) for w in query] for t in texts]) / norms
+    recurrence = np.array([1 - df[w] / (cf[w] + 1) for w in query])
+    similar = vectors @ vectors.T
+    nearest = [np.argsort(-row)[1:9] for row in similar]
+    theirs = np.array([np.average(counts[n], 0, row[n]) for row, n in zip(similar, nearest, strict=True)])
+    smoothed = (counts + theirs) / 2
+    cosines = vectors @ [idf[w] * (w in query) for w in idf]
+
     def passage(words):
         return sum(idf[w] * words.count(w) / (words.count(w) + 1.2) for w in query)
 
@@ -94,6 +134,9 @@ def naive_grades(documents, hits):
         "EARLY": ([sum(idf[w] / (1 + t.index(w) / 20) for w in query if w in t) / 2 for t in texts], best),
         "PHRASE": (pairs / (pairs + 1.2 * norms) @ rarity, best),
         "PASSAGE": ([max(passage(t[i : i + 50]) for i in range(len(t))) for t in texts], 0),
+        "ELITE": (counts / (counts + 1.2) @ (weights * recurrence), 0),
+        "NEIGHBOUR": (smoothed / (smoothed + 1.2) @ weights, 0),
+        "LATENT": (similar @ cosines / np.linalg.norm(similar, axis=1), 0),
         "CLUSTER": (vectors @ vectors.T @ np.exp(10 * hits.scores / best), 0),
     }
     return {name: np.array(values) / max(*values, unit) for name, (values, unit) in found.items()}

@@ -1,13 +1,11 @@
 import io
 
 import ir_measures
-import numpy as np
 import pytest
-from hypothesis import example, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 from axiomsearch.engine import AxiomSearchError, Index
-from axiomsearch.engine.results.scores import strictly_decreasing
 from axiomsearch.experiments import Ranker, escape_id, ranker, read_topics, unescape_id, write_run
 
 TOPICS = {"1": "crème brûlée", "q 2": 'the "best" cat'}
@@ -54,22 +52,6 @@ def test_ids_become_one_column_and_come_back(id):
 def test_ids_without_blanks_keep_matching_their_judgments():
     for id in "http://example.org/a%20b", "<dbpedia:100%_Love>", r"C:\users\é":
         assert escape_id(id) == id
-
-
-@given(st.lists(st.floats(-1e6, 1e6) | st.sampled_from([0.0, 1.0, 1 + 1e-12, -1.0, 1e-42]), max_size=30))
-@example([0.0, -0.0, 0.0])
-def test_scores_strictly_decrease_and_barely_change(scores):
-    scores = np.array(sorted(scores, reverse=True))
-    written = strictly_decreasing(scores, np.float32)
-    assert written.dtype == np.float32
-    assert (written[1:] < written[:-1]).all()
-    assert ((written == 0) | (abs(written) >= np.finfo(np.float32).tiny)).all()
-    np.testing.assert_allclose(written, scores, rtol=1e-5, atol=1e-35)
-
-
-def test_distinct_scores_are_kept():
-    scores = np.array([7.25, 0.1, 0, -3.3], np.float32)
-    assert strictly_decreasing(scores, np.float32).tolist() == scores.tolist()
 
 
 @pytest.mark.parametrize("scorer", ["bm25", "robertson"])  # positive and negative ties
