@@ -1,21 +1,25 @@
 """`Index`: create or open one, change it, and search it."""
 
 import os
-import threading
+import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .analysis import get_analyzer
+from .closable import Closable
 from .errors import StorageError, UsageError
+from .index.closed import CLOSED
 from .index.commit import Commit, latest_commit
+from .index.format.container import Container
+from .index.format.segment import Segment
 from .index.health import Info, describe
 from .index.schema import Budget, Changes, Schema
 from .index.storage import MANIFEST, FolderStorage, MemoryStorage, Storage, storage_errors
 from .scoring import SCORERS, Scorer, as_scorer, parse_scorer
 from .search.searcher import Searcher
-from .searchable import Searchable
 
 if TYPE_CHECKING:
     from .index.write.writer import Writer
@@ -23,20 +27,20 @@ if TYPE_CHECKING:
 Location = str | os.PathLike[str]
 
 
-class Index(Searchable):
+class Index(Closable):
     """A searchable collection. It sees the commit that it opened, and its own; `refresh` shows others'."""
 
     def __init__(self, storage: Storage, commit: Commit, budget: Budget) -> None:
         """Use `create` or `open`."""
+        super().__init__()
         self._storage = storage
         self._budget = budget
-        self._turn = threading.RLock()  # threads that share this object write one after another
         self.changes = Changes()  # made by this object's last commit
         self._adopt(commit)
 
     def _adopt(self, commit: Commit) -> None:
         self._commit = commit
-        self._searcher = Searcher(commit.snapshot)
+        self._search_with(Searcher(commit.snapshot))
         self._scorer_spec = commit.settings.get("scorer", "bm25")
 
     @classmethod
@@ -90,6 +94,7 @@ class Index(Searchable):
     def refresh(self) -> bool:
         """Move to the latest commit. Returns whether there was a newer one."""
         with self._turn, storage_errors("open", self._storage):
+            self._check_open()
             commit = latest_commit(self._storage, self._commit)
             is_newer = commit is not self._commit
             if is_newer:
@@ -105,15 +110,13 @@ class Index(Searchable):
         """Names the commit that this object sees."""
         return self._commit.name
 
-    def __copy__(self) -> "Index":
-        """Stays at this commit, whatever the original does. Both share what is prepared for searching."""
-        twin = object.__new__(Index)
+    def close(self) -> None:
         with self._turn:
-            vars(twin).update(vars(self))
-        return twin
+            super().close()
+            self._commit = CLOSED
 
     def __repr__(self) -> str:
-        return f"<Index {self.path or 'in memory'}: {len(self)} documents>"
+        return f"<Index {self.path or 'in memory'}: {'closed' if self.closed else f'{len(self)} documents'}>"
 
     def add(self, documents: Iterable[Mapping[str, Any]], *, id_field: str | None = None) -> Changes:
         """One atomic commit. A known id replaces its document, with all its passages."""
@@ -129,12 +132,39 @@ class Index(Searchable):
 
     def compact(self) -> None:
         """Write the live documents anew, so that nothing deleted is left on disk."""
-        with self.transaction() as change:
-            change.compact()
+        self._check_open()
+        with self._turn, storage_errors("write", self._storage):
+            with self._storage.locked():
+                self.refresh()
+                with self._writing(self._commit) as change:
+                    change.compact()
+                if in_use := self._sweep():
+                    self._move_to_memory(in_use)
+                    in_use = self._sweep()
+            if in_use:
+                raise StorageError(
+                    f"{self.path} is compacted, but its old file {min(in_use)} cannot be removed and may "
+                    "hold deleted text; close or refresh the index's other readers, and compact it again"
+                )
+
+    def _move_to_memory(self, names: set[str]) -> None:
+        """Hits of earlier commits keep these files mapped, and Windows removes no such file."""
+
+        @cache
+        def twin_of(segment: Segment) -> Segment:
+            if segment.name not in names:
+                return segment
+            file = Container(bytes(segment.file.data), segment.file.label)
+            return Segment(segment.name, file, segment.analyzer)
+
+        for snapshot in list(self._snapshots):
+            if snapshot is not self.statistics:
+                snapshot.swap_segments(twin_of)
 
     @contextmanager
     def transaction(self) -> Iterator["Writer"]:
         """Several changes as one commit, made when the block ends without an error."""
+        self._check_open()
         storage = self._storage
         with self._turn, storage_errors("write", storage), storage.locked():
             self.refresh()
@@ -160,16 +190,24 @@ class Index(Searchable):
 
         try:
             self._sweep()  # a killed writer's files may be what fills the disk
-            writer = Writer(self._storage, base, self._budget)
-            yield writer
-            self._adopt(writer.commit())
+            with closing(Writer(self._storage, base, self._budget)) as writer:
+                del base  # its files are unmapped before they are removed
+                yield writer
+                self._check_open()
+                self._adopt(writer.commit())
             self.changes = writer.changes
+        except BaseException as error:
+            _drop_segments(error)
+            raise
         finally:
             self._sweep()
 
-    def _sweep(self) -> None:
+    def _sweep(self) -> set[str]:
+        """Returns the files that could not be removed."""
         with suppress(StorageError, OSError):  # a damaged index keeps whatever it still holds
-            self._storage.sweep(latest_commit(self._storage, self._commit).files)
+            known = None if self.closed else self._commit
+            return self._storage.sweep(latest_commit(self._storage, known).files)
+        return set()
 
     def _ready(self) -> Searcher:
         self._commit.check_analyzer()
@@ -186,7 +224,18 @@ class Index(Searchable):
 
     def __reduce__(self) -> tuple[Callable[..., "Index"], tuple[Storage, Budget]]:
         """Another process opens the same index, at its latest commit."""
+        self._check_open()
         return _opened, (self._storage, self._budget)
+
+
+def _drop_segments(error: BaseException | None) -> None:
+    """The writer's frames in a traceback would keep the files of a failed change mapped."""
+    while error is not None:
+        for frame, _ in traceback.walk_tb(error.__traceback__):
+            if frame.f_globals.get("__name__", "").startswith(f"{__package__}.index."):
+                with suppress(RuntimeError):  # it is still running
+                    frame.clear()
+        error = error.__context__
 
 
 def _opened(storage: Storage, budget: Budget) -> Index:

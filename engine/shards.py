@@ -2,15 +2,17 @@
 
 import copy
 import os
-import threading
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from .api import Index, Location
+from .closable import Closable
 from .documents import in_field_order
 from .errors import UsageError
+from .index.closed import CLOSED
 from .index.part import Part
 from .index.replacement import outdated_passages
 from .index.schema import is_generated
@@ -19,21 +21,22 @@ from .index.storage import is_index
 from .jit.strings import hash_all
 from .scoring import Scorer
 from .search.searcher import Searcher
-from .searchable import Searchable
 
 MAX_DOCUMENTS = 2**32 - 1
 
 
-class Shards(Searchable):
+class Shards(Closable):
     """Gives the hits and scores of one index to which each shard's documents were added in turn."""
 
     def __init__(self, shards: Iterable[Index | Location]) -> None:
         if isinstance(shards, str | os.PathLike) or not isinstance(shards, Iterable):
             raise UsageError("Shards takes a list of indexes; for a folder of them, use open_collection")
-        self.indexes = [shard if isinstance(shard, Index) else Index.open(shard) for shard in shards]
+        super().__init__()
+        given = list(shards)
+        self.indexes = [shard if isinstance(shard, Index) else Index.open(shard) for shard in given]
+        self._own = [index for index, shard in zip(self.indexes, given, strict=True) if index is not shard]
         if not self.indexes:
             raise UsageError("Shards needs at least one index")
-        self._turn = threading.RLock()
         self._combine()
 
     def _combine(self) -> None:
@@ -46,7 +49,7 @@ class Shards(Searchable):
             raise UsageError(f"shards may hold at most {MAX_DOCUMENTS:,} documents together")
         parts = _without_outdated_passages(snapshots)
         whole = Snapshot(parts, snapshots[0].analyzer, _fields(snapshots))
-        self._searcher = Searcher(_without_replaced(whole) if len(snapshots) > 1 else whole)
+        self._search_with(Searcher(_without_replaced(whole) if len(snapshots) > 1 else whole))
         self._scorer_spec = str(indexes[0].default_scorer)
         self._commits = [index.commit for index in indexes]
 
@@ -65,16 +68,28 @@ class Shards(Searchable):
         self.indexes[0].set_default_scorer(scorer)
         self.refresh()
 
-    def __copy__(self) -> "Shards":
-        twin = object.__new__(Shards)
+    def close(self) -> None:
+        """Indexes that were given as objects are their owner's to close."""
         with self._turn:
-            vars(twin).update(vars(self), indexes=list(map(copy.copy, self.indexes)))
+            super().close()
+            for index in self._own:
+                index.close()
+            self.indexes = CLOSED
+            self._own = []
+
+    def __copy__(self) -> Self:
+        with self._turn:
+            twin = super().__copy__()
+            twin.indexes = twin._own = list(map(copy.copy, self.indexes))
         return twin
 
     def __reduce__(self) -> tuple[type["Shards"], tuple[list[Index]]]:
+        self._check_open()
         return Shards, (self.indexes,)
 
     def __repr__(self) -> str:
+        if self.closed:
+            return "<Shards: closed>"
         return f"<Shards of {len(self.indexes)} indexes: {len(self)} documents>"
 
 

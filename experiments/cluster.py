@@ -16,7 +16,7 @@ import numpy as np
 from axiomsearch.engine import Hits, Index, Query, Scorer, Shards
 from axiomsearch.engine.api import Location
 from axiomsearch.engine.errors import AxiomSearchError, InputError, StorageError, UsageError
-from axiomsearch.engine.index.storage import is_index_file
+from axiomsearch.engine.index.storage import FolderStorage
 from axiomsearch.engine.jit.arrays import I64
 from axiomsearch.engine.search.searcher import Searcher
 from axiomsearch.engine.shards import shard_paths
@@ -80,11 +80,36 @@ def _build_shard(
         raise StorageError(f"a worker cannot see {Path(staging).parent}; the folder must be shared")
     folder = tempfile.mkdtemp(dir=staging)
     shutil.copymode(Path(staging).parent, folder)  # the shard's files take their rights from it
-    with Index.creating(folder, **settings) as (_, change):
+    with Index.creating(folder, **settings) as (index, change):
         change.generate_ids_after(number * _IDS_PER_SHARD)
         change.add_located(sources.stream(map(sources.files.__getitem__, paths), None))
+    index.close()  # its folder is about to be renamed
     faults = ((o.file, o.error or o.first_bad_record, o.bad_records) for o in sources.outcomes)
     return folder, [Skipped(str(file.shown), file.reason(error), bad) for file, error, bad in faults if error]
+
+
+def _settings_like(shard: Path, analyzer: str | None, named: list[str]) -> dict[str, Any]:
+    with Index.open(shard) as like:
+        if analyzer not in (None, like.analyzer.name):
+            raise UsageError(
+                f"these shards use the analyzer {like.analyzer.name}; to change that, overwrite them"
+            )
+        if named and like.fields and set(named) != set(like.fields):
+            raise UsageError(f"these shards search {', '.join(like.fields)}; to change that, overwrite them")
+        fields = like.fields if like._commit.schema.is_fixed else named or None
+        return {"analyzer": like.analyzer.name, "fields": fields}
+
+
+def _remove_shard(shard: Path) -> None:
+    """It is hidden first, so that the folder never shows half of a shard."""
+    try:
+        hidden = shard.rename(shard.with_name(f".old-{os.urandom(4).hex()}-{shard.name}"))
+    except OSError as error:
+        raise StorageError(
+            f"the new shards are in place, but the old {shard} cannot be removed: {error.strerror}; "
+            "close its readers, and overwrite again"
+        ) from error
+    FolderStorage(hidden).destroy()
 
 
 def build_shards(
@@ -109,17 +134,11 @@ def build_shards(
         raise InputError("workers can read only regular files, not standard input or a pipe")
     if any(not shard.stem.isdecimal() for shard in old):
         raise StorageError(f"{path} holds indexes that were not built as shards; choose a new path")
-    like = Index.open(old[0]) if old and not overwrite else None
-    if like and analyzer not in (None, like.analyzer.name):
-        raise UsageError(
-            f"these shards use the analyzer {like.analyzer.name}; to change that, overwrite them"
-        )
     named = [fields] if isinstance(fields, str) else list(fields or ())
-    if like and named and set(named) != set(like.fields):
-        raise UsageError(f"these shards search {', '.join(like.fields)}; to change that, overwrite them")
-    if like and like._commit.schema.is_fixed:
-        fields = like.fields
-    settings = {"analyzer": analyzer or (like.analyzer.name if like else "english"), "fields": fields}
+    is_addition = bool(old) and not overwrite
+    settings: dict[str, Any] = {"analyzer": analyzer or "english", "fields": fields}
+    if is_addition:
+        settings = _settings_like(old[0], analyzer, named)
     first = int(old[-1].stem) + 1 if old else 0
     folder.mkdir(parents=True, exist_ok=True)
     sources.match_rights(folder)
@@ -135,15 +154,15 @@ def build_shards(
             on_progress(len(built), len(tasks))
         if not any(len(Index.open(made)) for made, _ in built):
             raise InputError("the sources hold no document that could be read")
-        for name in () if like else named:
+        for name in () if is_addition else named:
             if not any(Index.open(made).info().fields[name] for made, _ in built):
                 raise InputError(f"no document has text in the field {name!r:.60}")
         for number, (made, _) in enumerate(built, first):
             os.rename(made, folder / f"{number:06}.idx")
-    for shard in old if overwrite else ():
-        for name in filter(is_index_file, os.listdir(shard)):
-            (shard / name).unlink()
-        shard.rmdir()
+    if old and overwrite:
+        client.run(_drop_opened)
+        for shard in old:
+            _remove_shard(shard)
     skipped = [entry for _, own in built for entry in own] + [
         Skipped(*entry) for entry in sources.passed_over
     ]
@@ -167,6 +186,10 @@ def _opened(version: Version) -> Shards:
     if _version(collection) != version:
         raise StorageError("the index changed while the workers were opening it; run again")
     return collection
+
+
+def _drop_opened() -> None:
+    _opened.cache_clear()
 
 
 def _rank(

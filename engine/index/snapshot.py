@@ -1,8 +1,10 @@
 """The `Statistics` of one commit: its segments, with their documents numbered one after another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 
@@ -22,14 +24,17 @@ from ..statistics import (
     check_strings,
     numbers_below,
 )
+from .closed import CLOSED
 from .format import gather
 from .format.layout import Dictionary, Extents
+from .format.segment import Segment
 from .part import Part
 
 
 class Snapshot(Statistics):
     def __init__(self, parts: Sequence[Part], analyzer: Analyzer, fields: Sequence[str]) -> None:
         self.parts = list(parts)
+        self.holders: WeakSet[object] = WeakSet()  # the open indexes that may have given hits in it
         self.analyzer = analyzer
         self.fields = tuple(fields)
         self.bases = offsets([part.segment.size for part in parts])
@@ -41,6 +46,20 @@ class Snapshot(Statistics):
         self.totals = Totals(
             sum(p.size for p in parts), sum(p.nonempty for p in parts), tuple(lengths.tolist())
         )
+
+    def release(self, holder: object) -> None:
+        """With the last holder the segments go, though hits may still refer to this object."""
+        self.holders.discard(holder)
+        if not self.holders:
+            self._set_parts(CLOSED)
+
+    def swap_segments(self, twin_of: Callable[[Segment], Segment]) -> None:
+        """Read the same bytes from elsewhere."""
+        self._set_parts([replace(part, segment=twin_of(part.segment)) for part in self.parts])
+
+    def _set_parts(self, parts: list[Part]) -> None:
+        self.parts = parts
+        vars(self).pop("_dictionaries", None)
 
     def checked(self, docs: I64) -> I64:
         docs = numbers_below(docs, self.bases.item(-1))
@@ -165,7 +184,11 @@ class Snapshot(Statistics):
             dictionary.df[distinct].astype(np.int64), dictionary.cf[distinct].astype(np.int64)
         )
         return TermVectors(
-            starts, places, counts, frequencies, lambda terms: part.segment.decode("term", distinct[terms])
+            starts,
+            places,
+            counts,
+            frequencies,
+            lambda terms: self.parts[0].segment.decode("term", distinct[terms]),  # `part` would outlive close
         )
 
     def documents(self, docs: I64) -> list[Document]:

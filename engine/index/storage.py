@@ -5,12 +5,13 @@ import io
 import mmap
 import os
 import re
+import sys
 import threading
 import time
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from stat import S_IMODE
 from typing import IO
@@ -23,6 +24,7 @@ LOCK = "writer.axlock"
 _DATA_FILE = re.compile(r"[0-9a-f]{16}\.(axseg|axdel|axatt|axnew)")
 _MAPPED_FROM = 256 << 10  # bytes; each map keeps a file open
 _WRITE_FAULTS = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS
+_UNSUPPORTED = errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL, errno.ENOTTY
 _REPLACE_DELAYS = 0.01, 0.05, 0.2, 1.0  # on Windows, a reader or a virus scanner may hold the manifest
 
 
@@ -68,12 +70,29 @@ class Storage(ABC):
         """Keep other writers out of a place where a new index may be made."""
         return self.locked()
 
-    def sweep(self, keep: set[str]) -> None:
-        """Remove our own files that no commit names, and nothing else."""
+    def sweep(self, keep: set[str]) -> set[str]:
+        """Remove our own files that no commit names, and nothing else. Returns those that had to stay."""
+        refused = set()
         for name in self.names():
             if _DATA_FILE.fullmatch(name) and name not in keep:
-                with suppress(OSError):  # Windows keeps a mapped file; a later writer removes it
+                try:
                     self.remove(name)
+                except OSError:  # Windows keeps a file that a reader has mapped; a later writer removes it
+                    refused.add(name)
+        return refused
+
+
+def _flush_to_disk(descriptor: int) -> None:
+    if sys.platform == "darwin":  # its fsync leaves the data in the drive's cache
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            if error.errno not in _UNSUPPORTED:  # as on a network drive
+                raise
+    os.fsync(descriptor)
 
 
 class FolderStorage(Storage):
@@ -106,7 +125,7 @@ class FolderStorage(Storage):
         with open(self.path / name, "xb", opener=self._create) as file:
             yield file
             file.flush()
-            os.fsync(file.fileno())
+            _flush_to_disk(file.fileno())
 
     def _create(self, path: str, flags: int) -> int:
         """A file is for no one whom its folder keeps out, even if it is copied from there."""
@@ -133,7 +152,7 @@ class FolderStorage(Storage):
         if hasattr(os, "O_DIRECTORY"):  # Windows cannot open a folder
             folder = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
             try:
-                os.fsync(folder)
+                _flush_to_disk(folder)
             finally:
                 os.close(folder)
 
@@ -160,7 +179,8 @@ class FolderStorage(Storage):
             if existed and not was_index and (not self.path.is_dir() or self.names()):
                 raise StorageError(f"{self.path} is not empty and not an index; choose a new path")
             self.path.mkdir(parents=True, exist_ok=True)
-            with self.locked():
+            with ExitStack() as lock:
+                lock.enter_context(self.locked())
                 was_index = was_index or MANIFEST in self.names()
                 if was_index and not overwrite:
                     raise StorageError(
@@ -170,16 +190,29 @@ class FolderStorage(Storage):
                     yield
                 except BaseException:
                     if not was_index:
-                        self._abandon(keep_folder=existed)
+                        self._abandon(lock, keep_folder=existed)
                     raise
 
-    def _abandon(self, keep_folder: bool) -> None:
+    def _abandon(self, lock: ExitStack, keep_folder: bool) -> None:
         """Leave no trace of an index that was never finished."""
         with suppress(OSError):
-            for name in sorted(filter(is_index_file, self.names())):  # data, then the manifest and the lock
+            for name in sorted(set(filter(is_index_file, self.names())) - {LOCK}):  # the manifest is last
                 self.remove(name)
+            try:
+                self.remove(LOCK)  # while it is held, or else it might be another writer's
+            except PermissionError:  # Windows removes no open file, so not another writer's either
+                lock.close()
+                (self.path / LOCK).unlink(missing_ok=True)
             if not keep_folder:
                 self.path.rmdir()
+
+    def destroy(self) -> None:
+        """Remove the index, and its folder unless something else lies there."""
+        with storage_errors("remove", self):
+            for name in sorted(filter(is_index_file, self.names())):
+                self.remove(name)
+        with suppress(OSError):
+            self.path.rmdir()
 
 
 class MemoryStorage(Storage):

@@ -14,7 +14,7 @@ import platformdirs
 from ..api import Index, Location
 from ..documents import PASSAGE_COUNT, Document, field_text, id_keys, is_text
 from ..errors import InputError, StorageError, UsageError
-from ..index.storage import MANIFEST, is_index, is_index_file
+from ..index.storage import MANIFEST, FolderStorage, is_index, is_index_file
 from .folders import Include
 from .formats.readers import Format, ReadOptions
 from .formats.streams import RecordBatch
@@ -104,8 +104,10 @@ def open_index_or_folder(
     lenient = replace(options, on_bad_record=options.on_bad_record or (lambda error: None))
     sources = _Notes(path, options=lenient, include=include, exclude=[cache_home()])
     cache = _cache_of(path, options, include or Include())
-    if (index := _usable(cache)) is not None and (current := if_current(index, sources)):
-        return current
+    if (index := _usable(cache)) is not None:
+        if current := if_current(index, sources):
+            return current
+        index.close()
     with _waiting_for(cache):
         overwrite = is_index(cache) and _usable(cache) is None
         return sync(cache, sources, fields=_FIELDS, overwrite=overwrite, on_progress=on_progress)
@@ -156,7 +158,8 @@ def _describe(path: Path) -> Cache:
             updated = status.st_mtime if name == MANIFEST else updated
     if (index := _usable(path)) is None:
         return Cache(path, None, 0, size, updated)
-    return Cache(path, synced_sources(index)[0], len(index), size, updated)
+    with index:
+        return Cache(path, synced_sources(index)[0], len(index), size, updated)
 
 
 def purge_caches(folders: Iterable[Location] | Location | None = None) -> list[Cache]:
@@ -172,8 +175,5 @@ def purge_caches(folders: Iterable[Location] | Location | None = None) -> list[C
             caches += [_describe(path) for path in own if path not in (cache.path for cache in caches)]
     for cache in caches:
         with _waiting_for(cache.path):
-            for name in filter(is_index_file, os.listdir(cache.path)):
-                (cache.path / name).unlink()
-            with suppress(OSError):  # whatever else lies there is not ours
-                cache.path.rmdir()
+            FolderStorage(cache.path).destroy()
     return caches

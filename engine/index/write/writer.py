@@ -16,6 +16,7 @@ from ...jit.arrays import I64
 from ...jit.strings import Spans
 from ...scoring import parse_scorer
 from ...scoring.fields import BM25F
+from ..closed import CLOSED
 from ..commit import Attachment, Commit
 from ..format.container import ContainerWriter
 from ..format.segment import Segment
@@ -242,6 +243,10 @@ class Writer:
             settings=self.settings,
             attachments=self._attachments,
         ).publish(self._storage)
+
+    def close(self) -> None:
+        """Let go of all files. The caller may keep this object, for its `changes`."""
+        self._storage = self._base = self._parts = self._attachments = CLOSED
 
     def _drop_unused_fields(self) -> None:
         """A field that was found in documents goes with the last of them, unless the scorer weighs it."""
