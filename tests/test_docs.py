@@ -7,6 +7,7 @@ lines under it, if any, must be its output, with `...` for what is left out. `sh
 import doctest
 import os
 import re
+import runpy
 import subprocess
 import sys
 import textwrap
@@ -17,6 +18,7 @@ import click
 import pytest
 
 from axiomsearch.cli import COMMANDS, cli
+from axiomsearch.engine.index.format import layout
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").rglob("*.md"))]
@@ -57,25 +59,45 @@ def test_examples(page, tmp_path, monkeypatch):
             run_console(block)
 
 
+def read(name):
+    return (CHECKOUT / name).read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_and_option_is_documented(name):
-    guide = CHECKOUT / "docs" / "cli.md"
-    link = re.search(rf"\[`{name}`\]\(([\w.-]*)#{name}\)", guide.read_text(encoding="utf-8"))
-    assert link, f"docs/cli.md does not link to the reference of {name}"
-    page = guide.with_name(link[1] or guide.name)
-    text = page.read_text(encoding="utf-8")
-    section = re.search(rf"^## {name}\n(.*?)(?=^## |\Z)", text, re.DOTALL | re.MULTILINE)
-    assert section, f"{page.name} has no section '## {name}'"
+def test_every_command_and_option_has_help(name):
     command = cli.get_command(click.Context(cli), name)
     assert command.help
-    for option in command.params:
-        if isinstance(option, click.Option):
-            assert option.help, option.name
-            assert option.opts[0] in section[1]
+    assert all(option.help for option in command.params if isinstance(option, click.Option))
 
 
-def test_links_between_pages_lead_somewhere():
-    for page in PAGES:
-        prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text(encoding="utf-8")))
-        for target in re.findall(r"\]\((?!\w+:)([^)#\s]+)", prose):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+def test_the_command_reference_is_current():
+    script = runpy.run_path(str(CHECKOUT / "scripts" / "write_command_reference.py"))
+    assert read("docs/cli.md") == script["current_page"](), "run python -m scripts.write_command_reference"
+
+
+@pytest.mark.parametrize("page", ["docs/architecture.md", "docs/format.md"])
+def test_paths_in_the_source_exist(page):
+    paths = re.findall(r"`([\w./]+(?:\.py|/))`", read(page))
+    assert paths
+    assert [path for path in paths if not (CHECKOUT / path).exists()] == []
+
+
+def test_the_format_names_every_section_of_the_layout():
+    sections = {name for group in vars(layout).values() for name in getattr(group, "_fields", ())}
+    named = set(re.findall(r"`(?:[a-z]+N_)?(\w+)`", read("docs/format.md")))
+    assert sections
+    assert sections - named == set()
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text(encoding="utf-8")), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text(encoding="utf-8")))
+    for name, anchor in re.findall(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
