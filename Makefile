@@ -5,7 +5,7 @@ PYTEST_ARGS ?=
 
 BIN := $(abspath $(VENV))/bin
 SOURCE := cli.py engine axioms experiments ui
-DEMO_QUERY := how are documents scored and ranked
+DEMO_QUERY := how to compare BM25 variants
 
 # Only the default environment is ours to install into. Each target installs the extra that it needs.
 needs = $(if $(filter .venv,$(VENV)),.venv/.has-$(1))
