@@ -18,6 +18,13 @@ from .guard import Guard
 from .service import Service, UnknownId
 
 _STATIC = Path(__file__).with_name("static")
+# Python would ask the system, and Windows' registry often calls a script plain text, which browsers refuse.
+_CONTENT_TYPES = {
+    ".css": "text/css; charset=utf-8",
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".svg": "image/svg+xml",
+}
 _FAULTS = {
     400: "The query, scorer or filter cannot be used.",
     401: "The token is missing or wrong.",
@@ -26,6 +33,15 @@ _FAULTS = {
     422: "A parameter is missing or out of range.",
     503: "The index cannot be read.",
 }
+
+
+class _PageFiles(StaticFiles):
+    def file_response(self, full_path: Any, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(full_path, *args, **kwargs)
+        if "content-type" in response.headers:  # "not modified" has none
+            suffix = Path(full_path).suffix
+            response.headers["content-type"] = _CONTENT_TYPES.get(suffix, "application/octet-stream")
+        return response
 
 
 def _json(content: Any, status: int = 200) -> Response:
@@ -71,11 +87,11 @@ def create_app(service: Service, token: str, hosts: Iterable[str] = ()) -> Guard
     # FastAPI's own documentation pages would load their scripts from elsewhere.
     app = FastAPI(title="axiomsearch", version=version("axiomsearch"), docs_url=None, redoc_url=None)
     app.include_router(_api(service))
-    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.mount("/static", _PageFiles(directory=_STATIC))
 
     @app.get("/", include_in_schema=False)
     def page() -> Response:
-        return FileResponse(_STATIC / "index.html")
+        return FileResponse(_STATIC / "index.html", media_type=_CONTENT_TYPES[".html"])
 
     @app.get("/health", status_code=204)
     async def health() -> None:
