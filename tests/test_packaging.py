@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from serving import serving
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 PACKAGES = "engine", "axioms", "experiments", "ui"
+SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 
 
 def run(*command, **options):
@@ -36,11 +38,23 @@ def source(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def wheel(source, tmp_path_factory):
-    """Built from the source distribution, which is thereby tested too."""
+def built(source, tmp_path_factory):
+    """The wheel and what building it printed. It is built from the sdist, which is thereby tested too."""
     dist = tmp_path_factory.mktemp("dist")
-    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", dist, source, cwd=dist)
-    return next(dist.glob("*.whl"))
+    command = sys.executable, "-m", "build", "--no-isolation", "--outdir", dist, source
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}  # setuptools remarks on it
+    done = subprocess.run(command, capture_output=True, text=True, cwd=dist, env=environment)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return next(dist.glob("*.whl")), done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def wheel(built):
+    return built[0]
+
+
+def test_building_prints_no_warning(built):
+    assert not re.findall(r"(?im)^.*warning\b.*", built[1])
 
 
 def install(requirement, folder):
@@ -49,18 +63,18 @@ def install(requirement, folder):
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": folder}))
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     options = "--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed", "--no-compile"
-    run(folder / "bin" / "python", "-m", "pip", "install", *options, requirement, cwd=folder)
+    run(folder / SCRIPTS / "python", "-m", "pip", "install", *options, requirement, cwd=folder)
     return packages / "axiomsearch"
 
 
 def check_command(environment, work, **options):
     (work / "a.jsonl").write_text('{"id": "a", "text": "red kite"}\n{"id": "b", "text": "blue whale"}\n')
-    command = environment / "bin" / "axiomsearch"
+    command = environment / SCRIPTS / "axiomsearch"
     run(command, "index", "idx", "a.jsonl", cwd=work, **options)
     hit = json.loads(run(command, "search", "idx", "kites", "--rerank", "--json", cwd=work, **options))
     assert hit["id"] == "a"
     where = "import axiomsearch.engine as engine; print(engine.__file__)"
-    assert run(environment / "bin" / "python", "-c", where, cwd=work).startswith(str(environment))
+    assert run(environment / SCRIPTS / "python", "-c", where, cwd=work).startswith(str(environment))
 
 
 def test_the_wheel_holds_all_the_source_and_nothing_else(source, wheel):
@@ -71,6 +85,7 @@ def test_the_wheel_holds_all_the_source_and_nothing_else(source, wheel):
     assert names == expected | {"axiomsearch/cli.py"}
 
 
+@pytest.mark.skipif(os.name != "posix", reason="it needs POSIX permissions")
 def test_a_read_only_install_of_the_wheel(wheel, tmp_path):
     package = install(wheel, tmp_path / "env")
     before = files_in(package)
@@ -85,7 +100,10 @@ def test_a_read_only_install_of_the_wheel(wheel, tmp_path):
         compiled = (
             "from axiomsearch.engine import get_analyzer; print(*get_analyzer('english').terms('Kites'))"
         )
-        assert run(tmp_path / "env/bin/python", "-c", compiled, cwd=tmp_path, env=environment) == "kite\n"
+        assert (
+            run(tmp_path / "env" / SCRIPTS / "python", "-c", compiled, cwd=tmp_path, env=environment)
+            == "kite\n"
+        )
         assert files_in(package) == before
     finally:
         run("chmod", "-R", "u+w", package)
@@ -106,8 +124,8 @@ with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard
         shutil.copytree(
             cached, package / cached.relative_to(CHECKOUT), ignore=shutil.ignore_patterns("*.pyc")
         )
-    assert "2 shards" in run(tmp_path / "env/bin/python", "-c", script, cwd=tmp_path)
-    with serving("s", [tmp_path / "env/bin/axiomsearch"], cwd=tmp_path) as server:
+    assert "2 shards" in run(tmp_path / "env" / SCRIPTS / "python", "-c", script, cwd=tmp_path)
+    with serving("s", [tmp_path / "env" / SCRIPTS / "axiomsearch"], cwd=tmp_path) as server:
         assert server.ids("kite") == ["a", "b"]
         assert server.request("/")[0] == server.request("/static/main.js")[0] == 200
 

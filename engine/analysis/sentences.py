@@ -20,12 +20,18 @@ _PUNCTUATION = {
         (_END, "\0\u2029"),
         (_NEWLINE, "\n"),
         (_PERIOD, "."),
-        (_STOP, "!?…؟۔।॥։።．"),
-        (_WIDE_STOP, "。！？｡"),
+        (_STOP, "!?…．"),
         (_CLOSER, "\"'“«"),  # the last two close in German
     )
     for character in characters
 }
+
+
+def _is_terminal(character: str) -> bool:
+    """Whether it ends a sentence in its script, with or without a space after it."""
+    import regex
+
+    return regex.match(r"\p{Sentence_Terminal}", character) is not None
 
 
 def _classify(character: str) -> int:
@@ -36,6 +42,8 @@ def _classify(character: str) -> int:
         return _SPACE
     if category[0] == "N":
         return _DIGIT
+    if category == "Po" and not character.isascii() and _is_terminal(character):
+        return _WIDE_STOP
     if category[0] != "L":
         return _CLOSER if category in ("Pe", "Pf") else _OTHER
     if "\u3040" <= character <= "\u9fff" or "\uf900" <= character <= "\ufaff" or character >= "\U00020000":

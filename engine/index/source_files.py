@@ -12,7 +12,8 @@ import xxhash
 
 from ..documents import PASSAGE_COUNT, Document, parent_id
 from .format.store import compress, decompress
-from .tombstones import Tombstone, content_digest, keyed_hash, own_id, records
+from .format.versions import VERSIONS, check_version
+from .tombstones import Tombstone, content_digest, keyed_hash, own_id, whole_documents
 
 SOURCE_FILES = "source-files"  # the attachment
 
@@ -23,7 +24,7 @@ _VEIL = "?"  # opens the hash that stands for the path of a deleted file; real p
 Stamp = tuple[int, int, int]
 
 
-class Entry(NamedTuple):
+class SourceFile(NamedTuple):
     stamp: Stamp | None  # None: read it again
     options: str
     roots: tuple[str, ...]  # the sources that list it
@@ -44,7 +45,7 @@ class Overview(NamedTuple):
     """Enough of one source to tell that nothing in it changed, without a look at each file's entry."""
 
     digest: int
-    faults: dict[str, Entry]
+    faults: dict[str, SourceFile]
 
 
 class _Saved(NamedTuple):
@@ -79,30 +80,38 @@ def _table(data: bytes, kind: Any) -> dict[Any, Any]:
     return {key: kind(*row) for key, row in _unpacked(decompress(data)).items()} if data else {}
 
 
+def _saved(data: bytes) -> _Saved:
+    values = _unpacked(data)
+    if not isinstance(values[0], int):  # format 1 has no version
+        return _Saved(*values)
+    check_version("the index's record of its source files", "source files", values[0])
+    return _Saved(*values[1:])
+
+
 class SourceFiles:
     def __init__(self, data: bytes | None) -> None:
-        self._saved = _Saved(*_unpacked(data)) if data else _Saved()
+        self._saved = _saved(data) if data else _Saved()
         self._salt = self._saved.salt or os.urandom(16)
         self._origins = self._saved.origins
         # As of the last commit.
         self.overviews = {
-            root: Overview(digest, {path: Entry(*row) for path, row in faults.items()})
+            root: Overview(digest, {path: SourceFile(*row) for path, row in faults.items()})
             for root, (digest, faults) in dict(self._saved.overviews).items()
         }
         self.roots = set(self.overviews)
         self._twins: Counter[tuple[int, bytes]] = Counter()
 
     @cached_property
-    def _before(self) -> tuple[dict[str, Entry], dict[str, FolderIdentity], dict[bytes, Tombstone]]:
+    def _before(self) -> tuple[dict[str, SourceFile], dict[str, FolderIdentity], dict[bytes, Tombstone]]:
         saved = self._saved
         return (
-            _table(saved.files, Entry),
+            _table(saved.files, SourceFile),
             _table(saved.folders, FolderIdentity),
             _table(saved.tombstones, Tombstone),
         )
 
     @cached_property
-    def files(self) -> dict[str, Entry]:
+    def files(self) -> dict[str, SourceFile]:
         """By real path. That of a file whose own document was deleted is veiled until it is revealed."""
         return self._before[0].copy()
 
@@ -191,7 +200,7 @@ class SourceFiles:
     def undeleted_rows(self, documents: Sequence[Document], origin: int) -> list[int]:
         """Those of a file's documents that were not deleted, or have changed since."""
         kept = []
-        for id, rows, own, is_cut in records(documents):
+        for id, rows, own, is_cut in whole_documents(documents):
             if self._is_deleted(id, own, origin, is_cut):
                 continue
             pairs = zip(rows, own, strict=True)
@@ -225,7 +234,7 @@ class SourceFiles:
         for key in [key for key, tombstone in self.tombstones.items() if tombstone.origin in origins]:
             del self.tombstones[key]
 
-    def _to_save(self) -> tuple[dict[str, Entry], dict[str, FolderIdentity], dict[bytes, Tombstone]]:
+    def _to_save(self) -> tuple[dict[str, SourceFile], dict[str, FolderIdentity], dict[bytes, Tombstone]]:
         """The path of a file that is one document is its id, and must go with it."""
         files = self.files
         if self.tombstones:
@@ -245,7 +254,7 @@ class SourceFiles:
 
     def packed(self) -> bytes:
         tables = files, folders, _ = self._to_save()
-        members: dict[str, dict[str, Entry]] = {root: {} for root in self.roots if root in folders}
+        members: dict[str, dict[str, SourceFile]] = {root: {} for root in self.roots if root in folders}
         for path, entry in files.items():
             for root in entry.roots:
                 members.setdefault(root, {})[path] = entry
@@ -256,12 +265,11 @@ class SourceFiles:
             )
             for root, own in members.items()
         }
-        return _packed(
-            [overviews, *(compress(_packed(table)) for table in tables), self._salt, self._origins]
-        )
+        compressed = (compress(_packed(table)) for table in tables)
+        return _packed([VERSIONS["source files"], overviews, *compressed, self._salt, self._origins])
 
 
-def _renamed(entry: Entry, old: str, new: str) -> Entry:
+def _renamed(entry: SourceFile, old: str, new: str) -> SourceFile:
     """A file that was named as a source is its own root."""
     if old == new or old not in entry.roots:
         return entry

@@ -17,7 +17,7 @@ class Tombstone(NamedTuple):
     rivals: tuple[int, ...]  # the files that may hold an older record with the same id
 
 
-class Record(NamedTuple):
+class WholeDocument(NamedTuple):
     """A document, or the passages that were cut from one."""
 
     id: str | None
@@ -34,14 +34,14 @@ def own_id(document: Document) -> str | None:
         return None  # the index refuses it, with its place
 
 
-def records(documents: Sequence[Document]) -> Iterator[Record]:
+def whole_documents(documents: Sequence[Document]) -> Iterator[WholeDocument]:
     """Neighbouring passages of one parent are one record."""
     ids = list(map(own_id, documents))
     parents = [id and parent_id(id, document) for id, document in zip(ids, documents, strict=True)]
     for _, group in groupby(range(len(ids)), lambda row: parents[row] or row):
         rows = list(group)
         parent = parents[rows[0]]
-        yield Record(parent or ids[rows[0]], rows, [documents[row] for row in rows], bool(parent))
+        yield WholeDocument(parent or ids[rows[0]], rows, [documents[row] for row in rows], bool(parent))
 
 
 def keyed_hash(salt: bytes, text: str) -> bytes:

@@ -1,6 +1,6 @@
-from .formats.jsonl import read_jsonl as read_jsonl
 from .formats.readers import FORMAT_NAMES as FORMAT_NAMES
 from .formats.readers import read_file as read_file
+from .formats.readers import read_jsonl as read_jsonl
 from .formats.streams import format_suffix as format_suffix
 from .formats.streams import place as place
 from .options import ReadOptions as ReadOptions

@@ -18,7 +18,7 @@ from ..index.storage import MANIFEST, FolderStorage, is_index, is_index_file
 from .folders import Include
 from .formats.readers import Format, ReadOptions
 from .formats.streams import RecordBatch
-from .sources import File, Outcome, Sources
+from .sources import File, FileOutcome, Sources
 from .syncing import Progress, Synced, if_current, sync, synced_sources
 
 _FIELDS = ("title", "text")
@@ -42,7 +42,7 @@ class _Notes(Sources):
         batches = super()._read(file, format, options)
         return _as_notes(batches, file, format.name) if format.has_records else batches
 
-    def _is_fatal(self, outcome: Outcome, format: Format, error: InputError) -> bool:
+    def _is_fatal(self, outcome: FileOutcome, format: Format, error: InputError) -> bool:
         return False
 
 

@@ -3,9 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from itertools import islice
+from itertools import accumulate, islice, pairwise
 from typing import TYPE_CHECKING, Any
 
+from ..analysis.sentences import split_sentences
 from ..documents import (
     PASSAGE_COUNT,
     UNNAMED_PREFIX,
@@ -18,7 +19,7 @@ from ..documents import (
     parent_id,
 )
 from ..errors import UsageError
-from .formats.records import TEXT_KEYS, with_checked_id
+from .keys import TEXT_KEYS, with_checked_id
 from .options import check_passage_words
 
 if TYPE_CHECKING:
@@ -31,13 +32,7 @@ _WORD = (
     rf"[\p{{Ps}}\p{{Pi}}]?(?:[{_DENSE}]\p{{M}}*|(?:[{_RUNNING}]\p{{M}}*){{1,4}})[\p{{Po}}\p{{Pe}}\p{{Pf}}]*"
     rf"|[^\s{_DENSE}{_RUNNING}]+"
 )
-# Where to cut, the best first: after a paragraph, a sentence, a line.
-_BREAKS = (
-    r"\n[^\S\n]*\n|\u2029",
-    r"""\p{Sentence_Terminal}["'\p{Pe}\p{Pf}]*+(?:\s++(?!\p{Ll})|(?<![.!?]["'\p{Pe}\p{Pf}]*))""",
-    r"\p{Sentence_Terminal}\s",
-    r"\n",
-)
+_PARAGRAPH_END = r"\n[^\S\n]*\n|\u2029"
 
 
 def split_passages(
@@ -116,18 +111,36 @@ def _spans(text: str, words: int, is_paged: bool) -> Iterator[tuple[int, int]]:
         found = (match.span() for match in _compiled(_WORD).finditer(part))
         window: list[tuple[int, int]] = []
         while window := window + list(islice(found, min(words, len(part)) + 1 - len(window))):
-            count = _best_cut(part, [start for start, _ in window]) if len(window) > words else len(window)
+            count = _best_cut(part, window) if len(window) > words else len(window)
             yield offset + window[0][0], offset + window[count - 1][1]
             window = window[count:]
         offset += len(part) + 1
 
 
-def _best_cut(text: str, starts: list[int]) -> int:
+def _best_cut(text: str, words: list[tuple[int, int]]) -> int:
     """How many words to take, of all but the last. A passage keeps at least a third of them."""
+    starts = [start for start, _ in words]
     least = max(1, len(starts) // 3)
-    for pattern in _BREAKS:
-        matches = _compiled(pattern).finditer(text, starts[least - 1], starts[-1] + 1)
-        cuts = [bisect_right(starts, match.start()) for match in matches if match.end() <= starts[-1]]
-        if cuts:
-            return cuts[-1]
+    for places in _breaks(text, starts[0], words[-1][1]):
+        if places and (count := bisect_right(starts, places[-1]) - 1) >= least:
+            return count
     return len(starts) - 1
+
+
+def _breaks(text: str, start: int, end: int) -> Iterator[list[int]]:
+    """Where a passage may begin, the best kind first: at a paragraph, a sentence, a line."""
+
+    def after(pattern: str) -> list[int]:
+        return [match.end() for match in _compiled(rf"(?:{pattern})\s*").finditer(text, start, end)]
+
+    yield after(_PARAGRAPH_END)
+    sentences = _sentence_starts(text, start, end)
+    yield [at for at in sentences if not text[at].islower()]  # lower case may follow an abbreviation
+    yield sentences
+    yield after(r"\n")
+
+
+def _sentence_starts(text: str, start: int, end: int) -> list[int]:
+    data = text[start:end].encode(errors="replace")
+    pieces = pairwise([0, *split_sentences([data]).starts.tolist()])
+    return [start + at for at in accumulate(len(data[a:b].decode()) for a, b in pieces)]

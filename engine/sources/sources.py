@@ -22,8 +22,8 @@ from .formats.readers import (
     read_file,
     refuse_unused,
 )
-from .formats.records import TEXT_KEYS
 from .formats.streams import RecordBatch, place
+from .keys import TEXT_KEYS
 from .privacy import match_sources
 
 UNSUPPORTED = "unsupported type"
@@ -53,7 +53,7 @@ class File(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class FileOutcome:
     """What came of reading a file."""
 
     file: File
@@ -104,7 +104,7 @@ class Sources(Iterable[Document], Locatable):
         is_fixed = not any(listing.is_folder for listing in self.listings)  # a folder may gain any file
         if is_fixed and (self.options.id_field or self.options.encoding):
             refuse_unused(self.options, set(filter(None, map(self.format, self.files.values()))))
-        self.outcomes: list[Outcome] = []  # of the latest stream
+        self.outcomes: list[FileOutcome] = []  # of the latest stream
 
     def check_has_files(self, listing: Listing) -> None:
         if not any(self.format(File(path, stamp, listing)) for path, stamp in listing.files.items()):
@@ -162,7 +162,7 @@ class Sources(Iterable[Document], Locatable):
         self.outcomes = []
         bytes_before = 0
         for file in files:
-            self.outcomes.append(outcome := Outcome(file))
+            self.outcomes.append(outcome := FileOutcome(file))
             for documents, lines, position in self._attempt(outcome):
                 if documents and not outcome.documents:
                     outcome.keys = _record_keys(documents[0])
@@ -173,7 +173,7 @@ class Sources(Iterable[Document], Locatable):
                 yield Located(documents, NO_ORIGIN, partial(_place_of, file, lines))
             bytes_before += file.size
 
-    def _attempt(self, outcome: Outcome) -> Iterator[RecordBatch]:
+    def _attempt(self, outcome: FileOutcome) -> Iterator[RecordBatch]:
         file = outcome.file
         format = self.format(outcome.file)
         if format is None:
@@ -190,7 +190,7 @@ class Sources(Iterable[Document], Locatable):
     def _read(self, file: File, format: Format, options: ReadOptions) -> Iterator[RecordBatch]:
         return read_file(file.shown, options_for(format, options))
 
-    def _is_fatal(self, outcome: Outcome, format: Format, error: InputError) -> bool:
+    def _is_fatal(self, outcome: FileOutcome, format: Format, error: InputError) -> bool:
         could_not_open = is_transient(error) and not outcome.documents
         return outcome.file.is_named or (format.has_records and not could_not_open and not self._skips_files)
 
@@ -199,7 +199,7 @@ class Sources(Iterable[Document], Locatable):
         """Whoever skips bad records does not want a folder to stop at a bad file of them."""
         return self.options.on_bad_record is not None
 
-    def _counting_options(self, outcome: Outcome) -> ReadOptions:
+    def _counting_options(self, outcome: FileOutcome) -> ReadOptions:
         tell = self.options.on_bad_record
         if tell is None:
             return self.options

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64, xxh3_64_intdigest
 
-from ...errors import CorruptIndexError, StorageError
+from ...errors import CorruptIndexError
 from ...jit import Lazy
 from ...jit.strings import Strings
-from .versions import VERSIONS, newest_version, section_name
+from .versions import VERSIONS, check_version, section_name
 
 _MAGIC = b"AXSEARCH"
 _TRAILER = struct.Struct("<QQ8s")  # the footer's size, its checksum, the magic
@@ -91,8 +91,7 @@ class Container:
         self.data = memoryview(data)
         footer = self._footer()
         self.version: int = footer["format"]
-        if self.version > newest_version(footer.get("kind")):
-            raise StorageError(f"{label} has format {self.version}: it needs a newer axiomsearch")
+        check_version(label, footer.get("kind"), self.version)
         self.note: dict[str, Any] = footer["note"]
         self._body = self.data[: footer["size"]]
         self._checksums = np.frombuffer(footer["checksums"], "<u8")

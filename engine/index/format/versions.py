@@ -6,8 +6,10 @@ counts, which only changes need; the first change to its index writes it anew (`
 
 import re
 
+from ...errors import StorageError
+
 # The version in which each kind of file is written. The manifest's is the format of the index.
-VERSIONS = {"manifest": 2, "segment": 2, "deletions": 2, "attachment": 1}
+VERSIONS = {"manifest": 2, "segment": 2, "deletions": 2, "attachment": 1, "source files": 2}
 
 _TOKENIZERS_OF_1 = {
     "standard": "2713a7b62d9c471c",
@@ -30,9 +32,10 @@ _RENAMED_SINCE_1 = {
 }
 
 
-def newest_version(kind: str | None) -> int:
+def check_version(label: str, kind: str | None, version: int) -> None:
     """Files of format 1 name no kind."""
-    return VERSIONS.get(kind or "", 1)
+    if version > (VERSIONS.get(kind, 0) if kind else 1):
+        raise StorageError(f"{label} has format {version}: it needs a newer axiomsearch")
 
 
 def section_name(name: str, version: int) -> str:

@@ -15,7 +15,7 @@ from ..format.store import decompress
 from ..source_files import SourceFiles
 
 
-class Origins(NamedTuple):
+class FoundOrigins(NamedTuple):
     by_segment: dict[str, I64]
     attachments: list[str]  # which held long lists of ids
 
@@ -23,7 +23,7 @@ class Origins(NamedTuple):
         return self.by_segment[segment.name][docs]
 
 
-def number_files(commit: Commit, sources: SourceFiles) -> Origins:
+def number_files(commit: Commit, sources: SourceFiles) -> FoundOrigins:
     """Give each file its origin, and find the documents that came from it."""
     owners: dict[str, int] = {}
     rivals = set()
@@ -56,4 +56,4 @@ def number_files(commit: Commit, sources: SourceFiles) -> Origins:
         rows = np.flatnonzero(is_gone & (docs >= 0)).tolist()
         deleted = zip(rows, segment.store.read(docs[rows]), strict=True)
         sources.remember_deleted(set(), ((names[row], old, owners[names[row]]) for row, old in deleted))
-    return Origins(by_segment, attachments)
+    return FoundOrigins(by_segment, attachments)

@@ -10,10 +10,10 @@ from typing import Any
 
 from ...documents import Document, id_key_of, key_of
 from ...errors import InputError
+from ..keys import TEXT_KEYS
 from ..options import ReadOptions
 from .jsonl import LENIENT, parse_chunks, parse_json, without_halves
-from .records import TEXT_KEYS
-from .streams import MAX_FILE_BYTES, Chunk, RecordBatch, as_text, place, text_chunks, too_large
+from .streams import MAX_FILE_BYTES, LineChunk, RecordBatch, as_text, place, text_chunks, too_large
 
 _WRAPPER_KEYS = ("documents", "docs", "corpus", "data", "records", "items", "results", "rows")
 _NO_LINES = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:\[\s*+(?:\{|$)|\{(?:\s*+$|[^\r]*+\r\s*+\S))")
@@ -35,8 +35,8 @@ def read_lines_or_array(path: Path, options: ReadOptions) -> Iterator[RecordBatc
             yield from read(chain([first], chunks), path, options)
 
 
-def _read(chunks: Iterator[Chunk], path: Path, options: ReadOptions) -> Iterator[RecordBatch]:
-    head: list[Chunk] = []
+def _read(chunks: Iterator[LineChunk], path: Path, options: ReadOptions) -> Iterator[RecordBatch]:
+    head: list[LineChunk] = []
     filled: list[bytes] = []
     size = 0
     for chunk in chunks:

@@ -1,20 +1,18 @@
 """JSON Lines: one object on each line."""
 
 import json
-import os
 import re
 from array import array
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from ...documents import Document
-from ...errors import InputError, UsageError
-from ..options import DEFAULTS, ReadOptions
-from .streams import Chunk, RecordBatch, as_text, place
+from ...errors import InputError
+from ..options import ReadOptions
+from .streams import LineChunk, RecordBatch, as_text, place
 
 # Python and pandas write NaN for a missing value, though JSON has no such word.
 LENIENT = json.JSONDecoder(parse_constant=lambda _: None, parse_int=lambda digits: _whole_number(digits))
@@ -37,16 +35,7 @@ def _may_hold_long_number(data: bytes) -> bool:
     return any(_LONG_NUMBER.search(piece.decode("latin-1")) for piece in near)
 
 
-def read_jsonl(path: str | os.PathLike[str], options: ReadOptions = DEFAULTS) -> Iterator[RecordBatch]:
-    """As `read_file`, whatever the file's name."""
-    from .readers import read_file  # which imports this module
-
-    if options.format not in (None, "jsonl"):
-        raise UsageError(f"read_jsonl cannot read the format {options.format!r:.40}; use read_file")
-    return read_file(path, replace(options, format="jsonl"))
-
-
-def parse_chunks(chunks: Iterable[Chunk], path: Path, options: ReadOptions) -> Iterator[RecordBatch]:
+def parse_chunks(chunks: Iterable[LineChunk], path: Path, options: ReadOptions) -> Iterator[RecordBatch]:
     for chunk in chunks:
         yield _parse_clean(chunk) or _parse_each(chunk, path, options)
 
@@ -73,7 +62,7 @@ def parse_json(text: str) -> Any:
         raise json.JSONDecodeError("nested too deeply, or a number too long", text, 0) from None
 
 
-def _parse_clean(chunk: Chunk) -> RecordBatch | None:
+def _parse_clean(chunk: LineChunk) -> RecordBatch | None:
     """The usual case, in which no Python code runs for a line."""
     if _may_hold_long_number(b"".join(chunk.lines)):
         return None
@@ -86,7 +75,7 @@ def _parse_clean(chunk: Chunk) -> RecordBatch | None:
     )
 
 
-def _parse_each(chunk: Chunk, path: Path, options: ReadOptions) -> RecordBatch:
+def _parse_each(chunk: LineChunk, path: Path, options: ReadOptions) -> RecordBatch:
     """Pass over blank lines and byte-order marks, and find the line that is at fault."""
     documents = []
     numbers = array("q")

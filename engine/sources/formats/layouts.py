@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from ...documents import ID_KEYS
 from ...errors import InputError
-from .records import TEXT_KEYS, Line
+from ..keys import TEXT_KEYS
+from .records import Line
 from .streams import place
 
 Row = tuple[int, list[str]]  # its first line, and its cells

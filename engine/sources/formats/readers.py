@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import InputError, UsageError
+from ..keys import TEXT_KEYS, with_checked_id
 from ..options import DEFAULTS
 from ..options import ReadOptions as ReadOptions
 from ..passages import passages_of
 from .jsonfile import read_json, read_lines_or_array
 from .parquet import read_parquet
 from .pdf import read_pdf
-from .records import TEXT_KEYS, with_checked_id
 from .smart import read_smart
 from .streams import COMPRESSIONS, STDIN, RecordBatch, open_text, place, plain_name
 from .tables import read_csv, read_tsv
@@ -127,6 +127,13 @@ def read_file(path: str | os.PathLike[str], options: ReadOptions = DEFAULTS) -> 
     if options.passage_words or (format.has_records and (options.id_field or options.on_bad_record)):
         return (_refined(batch, path, format, options) for batch in batches)
     return batches
+
+
+def read_jsonl(path: str | os.PathLike[str], options: ReadOptions = DEFAULTS) -> Iterator[RecordBatch]:
+    """As `read_file`, whatever the file's name."""
+    if options.format not in (None, "jsonl"):
+        raise UsageError(f"read_jsonl cannot read the format {options.format!r:.40}; use read_file")
+    return read_file(path, replace(options, format="jsonl"))
 
 
 def options_for(format: Format, options: ReadOptions) -> ReadOptions:

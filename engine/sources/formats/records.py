@@ -1,11 +1,11 @@
-"""What the readers of records share: numbered lines, named pieces, ids, and batches."""
+"""What the readers of records share: numbered lines, named pieces, and batches."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...documents import Document, id_key_of, id_text, named_id
+from ...documents import Document
 from ...errors import InputError
 from ..options import DEFAULTS, ReadOptions
 from .streams import MAX_RECORD_BYTES, TOO_LARGE, RecordBatch, as_text, place, text_chunks
@@ -13,7 +13,6 @@ from .streams import MAX_RECORD_BYTES, TOO_LARGE, RecordBatch, as_text, place, t
 Line = tuple[int, str]  # its number, from 1, and its text
 Reject = Callable[[InputError], None]
 
-TEXT_KEYS = ("text", "contents", "content", "body", "passage", "abstract")
 
 _BATCH_DOCUMENTS = 256
 _BATCH_CHARACTERS = 1 << 20
@@ -103,13 +102,3 @@ def unpadded(id: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
-
-
-def with_checked_id(document: Document, id_field: str | None) -> Document:
-    """The record, with the value of `id_field` under `_id`, which outranks every other key."""
-    if id_field is None:
-        if key := id_key_of(document):
-            id_text(document[key])
-        return document
-    key, id = named_id(document, id_field)
-    return {"_id": id} | {name: value for name, value in document.items() if name not in (key, "_id")}

@@ -9,6 +9,7 @@ import sys
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -18,6 +19,7 @@ import numpy as np
 from ...documents import Document
 from ...errors import InputError
 from .charsets import SAMPLE_BYTES, detect, is_utf8, utf8_share
+from .zstd import zstd_blocks
 
 MAX_RECORD_BYTES = 128 << 20  # of one line or one text file, after decompression
 MAX_FILE_BYTES = 1 << 30  # of a file that must be held whole: JSON, PDF, DOCX
@@ -38,16 +40,20 @@ Declared = Callable[[bytes], str | None]  # finds the encoding that a file state
 
 class _Compression(NamedTuple):
     name: str
-    module: str
+    blocks: Callable[[IO[bytes]], Iterator[bytes]]
     magic: bytes  # a pattern
 
 
-_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+def _standard_blocks(module: str, file: IO[bytes]) -> Iterator[bytes]:
+    with importlib.import_module(module).open(file) as stream:
+        yield from _blocks(stream)
+
+
 COMPRESSIONS = {
-    ".gz": _Compression("gzip", "gzip", rb"\x1f\x8b"),
-    ".bz2": _Compression("bzip2", "bz2", rb"BZh[1-9](?:1AY&SY|\x17rE8P)"),
-    ".xz": _Compression("xz", "lzma", rb"\xfd7zXZ"),
-    ".zst": _Compression("zstd", _ZSTD, rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
+    ".gz": _Compression("gzip", partial(_standard_blocks, "gzip"), rb"\x1f\x8b"),
+    ".bz2": _Compression("bzip2", partial(_standard_blocks, "bz2"), rb"BZh[1-9](?:1AY&SY|\x17rE8P)"),
+    ".xz": _Compression("xz", partial(_standard_blocks, "lzma"), rb"\xfd7zXZ"),
+    ".zst": _Compression("zstd", zstd_blocks, rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
 }
 
 
@@ -59,7 +65,7 @@ class RecordBatch(NamedTuple):
     position: int  # the bytes of the file on disk that have been read so far
 
 
-class Chunk(NamedTuple):
+class LineChunk(NamedTuple):
     lines: list[bytes]  # without their line feeds
     numbers: range
     position: int
@@ -116,19 +122,13 @@ def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
 
 
 def _decompressed(file: IO[bytes], compression: _Compression, path: Path) -> Iterator[bytes]:
-    module = importlib.import_module(compression.module)
     size = 0
-    settings = {}
-    if compression.name == "zstd":  # by default it refuses what `zstd --long` writes
-        window = module.DecompressionParameter.window_log_max
-        settings["options"] = {window: window.bounds()[1]}
     try:
-        with module.open(file, **settings) as stream:
-            for block in _blocks(stream):
-                size += len(block)
-                check_expansion(path, file.tell(), size)
-                yield block
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, getattr(module, "ZstdError", EOFError)) as error:
+        for block in compression.blocks(file):
+            size += len(block)
+            check_expansion(path, file.tell(), size)
+            yield block
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"{place(path)}: damaged or not {compression.name} ({error})") from error
 
 
@@ -254,19 +254,21 @@ def read_whole(stream: IO[bytes], path: Path, limit: int) -> bytes:
     return data.getvalue()
 
 
-def line_chunks(path: Path) -> Iterator[Chunk]:
+def line_chunks(path: Path) -> Iterator[LineChunk]:
     """The file's bytes as they are."""
     with open_bytes(path) as (stream, position):
         yield from _chunks(stream, position, path, MAX_RECORD_BYTES)
 
 
-def text_chunks(path: Path, encoding: str | None, limit: int | None = None) -> Generator[Chunk, None, None]:
+def text_chunks(
+    path: Path, encoding: str | None, limit: int | None = None
+) -> Generator[LineChunk, None, None]:
     """Lines for `as_text`, of at most `limit` bytes each."""
     with open_text(path, encoding) as (stream, position):
         yield from _chunks(stream, position, path, limit or MAX_RECORD_BYTES)
 
 
-def _chunks(stream: IO[bytes], position: Callable[[], int], path: Path, limit: int) -> Iterator[Chunk]:
+def _chunks(stream: IO[bytes], position: Callable[[], int], path: Path, limit: int) -> Iterator[LineChunk]:
     first = 1
     while data := stream.read(CHUNK_BYTES):
         lines = data.split(b"\n")
@@ -274,7 +276,7 @@ def _chunks(stream: IO[bytes], position: Callable[[], int], path: Path, limit: i
             lines.append(unfinished + stream.readline(limit + 1).removesuffix(b"\n"))
         if len(lines[-1]) > limit:
             raise too_large(path, limit, first + len(lines) - 1)
-        yield Chunk(lines, range(first, first + len(lines)), position())
+        yield LineChunk(lines, range(first, first + len(lines)), position())
         first += len(lines)
 
 

@@ -77,7 +77,7 @@ def _check_sizes(members: list[zipfile.ZipInfo], size: int, path: Path) -> None:
         raise too_large(path, MAX_RECORD_BYTES)
 
 
-class _Builder(TreeBuilder):
+class _XmlBuilder(TreeBuilder):
     """Names lose their namespaces, which are all that tells Strict OOXML from the usual kind."""
 
     _depth = 0
@@ -111,7 +111,7 @@ class _Package:
         member = self._archive.getinfo(self._members[part])
         if member.file_size > MAX_RECORD_BYTES:
             raise ParseError(f"a part is {TOO_LARGE}")
-        parser = XMLParser(target=_Builder())
+        parser = XMLParser(target=_XmlBuilder())
         parser.feed(self._archive.read(member))
         root: Element = parser.close()
         return root

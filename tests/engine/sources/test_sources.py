@@ -67,7 +67,8 @@ def test_a_folder(tmp_path, monkeypatch):
     write(notes / "package.json", '{\n"name": "x"\n}')
     (notes / "leak.txt").symlink_to(write(tmp_path / "outside" / "secret.txt", "secret"))
     (notes / "leaks").symlink_to(tmp_path / "outside")
-    os.mkfifo(notes / "pipe.txt")
+    if hasattr(os, "mkfifo"):
+        os.mkfifo(notes / "pipe.txt")
     monkeypatch.chdir(tmp_path)
 
     sources = Sources("notes", exclude=["notes/my.idx"])

@@ -95,7 +95,7 @@ def test_deleted_passages_and_records_without_ids_stay_deleted():
 
 def everything_stored():
     found = b"".join(on_disk().values())
-    tables = unpack(Index.open("idx").attachment("source-files"))[1:4]
+    tables = unpack(Index.open("idx").attachment("source-files"))[2:5]
     return found + b"".join(map(decompress, tables))
 
 

@@ -18,7 +18,7 @@ from axiomsearch.engine.sources.caches import list_caches, open_index_or_folder,
 from axiomsearch.engine.sources.folders import Include
 from axiomsearch.engine.sources.formats.readers import ReadOptions
 from axiomsearch.engine.sources.syncing import forget, sync
-from axiomsearch.engine.sources.syncing import update as syncing
+from axiomsearch.engine.sources.syncing import reading as syncing
 
 SKIP_BAD = ReadOptions(on_bad_record=lambda error: None)
 
@@ -270,7 +270,8 @@ def test_what_stays_out_of_a_folder():
     os.symlink("../out", "repo/n/link")
     os.symlink("..", "repo/n/sub/loop")
     os.symlink(".", "repo/out/loop")
-    os.mkfifo("repo/n/pipe.txt")
+    if hasattr(os, "mkfifo"):
+        os.mkfifo("repo/n/pipe.txt")
     usual = {"n/a", "n/sub/b", "n/sub/top"}
     for include, more in {
         Include(): set(),
