@@ -1,7 +1,9 @@
 """`Index`: create or open one, change it, and search it."""
 
+import gc
 import os
 import traceback
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache
@@ -112,8 +114,12 @@ class Index(Closable):
 
     def close(self) -> None:
         with self._turn:
+            alone = (snapshot for snapshot in self._snapshots if set(snapshot.holders) == {self})
+            segments = [weakref.ref(part.segment) for snapshot in alone for part in snapshot.parts]
             super().close()
             self._commit = CLOSED
+        if any(segment() for segment in segments):
+            gc.collect()  # compiling a kernel leaves cycles that hold the frames of its callers
 
     def __repr__(self) -> str:
         return f"<Index {self.path or 'in memory'}: {'closed' if self.closed else f'{len(self)} documents'}>"
@@ -139,6 +145,7 @@ class Index(Closable):
                 with self._writing(self._commit) as change:
                     change.compact()
                 if in_use := self._sweep():
+                    gc.collect()  # as in `close`
                     self._move_to_memory(in_use)
                     in_use = self._sweep()
             if in_use:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import orjson
@@ -13,6 +13,7 @@ from tantivy import Occur, Query
 
 from ..documents import Document, field_text, id_keys
 from ..errors import StorageError, UsageError
+from ..index.closed import CLOSED
 from ..jit.arrays import I64
 from ..parameters import check_count
 from ..query.query import check_text
@@ -60,6 +61,17 @@ class TantivyStatistics(Statistics):
         self.totals = _LazyTotals(self)
         self._last: tuple[bytes, TextStatistics] | None = None
         self._check_analyzer()
+
+    def close(self) -> None:
+        """Free the index's files. Hits can then read no more."""
+        self._searcher = CLOSED
+        self._last = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def _tokenizer(self, name: str) -> str:
         entry = self._stored[name]
@@ -127,8 +139,9 @@ class TantivyStatistics(Statistics):
         return [{name: v[0] if len(v) == 1 else v for name, v in values.items()} for values in stored]
 
     def _stored_values(self, doc: int) -> dict[str, list[Any]]:
+        read = self._searcher.doc
         try:
-            return self._searcher.doc(tantivy.DocAddress(*divmod(doc, 1 << _DOC_BITS))).to_dict()
+            return read(tantivy.DocAddress(*divmod(doc, 1 << _DOC_BITS))).to_dict()
         except ValueError as error:
             raise UsageError(f"cannot read document number {doc} of the index ({error})") from None
 

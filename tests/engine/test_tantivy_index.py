@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import tantivy
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+from windows import held_files
 
 from axiomsearch.axioms import AXIOMS, preference_matrices, rerank
 from axiomsearch.engine import AxiomSearchError, Index
@@ -101,3 +102,14 @@ def test_messages(tmp_path):
     ]:
         with pytest.raises(AxiomSearchError, match=message):
             TantivyStatistics(tmp_path, **options)
+
+
+def test_closing_frees_the_files(tmp_path):
+    build(tmp_path, documents())
+    others = len(held_files(tmp_path))
+    with TantivyStatistics(tmp_path) as statistics:
+        hits = statistics.search("cat")
+    assert len(held_files(tmp_path)) <= others
+    for use in lambda: hits.ids, lambda: statistics.search("cat"):
+        with pytest.raises(AxiomSearchError, match="closed"):
+            use()

@@ -304,6 +304,7 @@ def test_output_that_cannot_be_written(call, arguments):
     assert (refused.returncode, refused.stderr) == (1, b"Error: Bad file descriptor\n")
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="the system has no named pipes")
 def test_ctrl_c_is_quiet_and_leaves_the_index(call):
     os.mkfifo("slow.jsonl")
     with subprocess.Popen(
@@ -318,6 +319,7 @@ def test_ctrl_c_is_quiet_and_leaves_the_index(call):
     assert len(Index.open("t4")) == 4
 
 
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="the system has no pseudo-terminals")
 def test_a_terminal_gets_a_progress_bar(call):
     screen, terminal = os.openpty()
     environment = {**os.environ, "TERM": "xterm"}
