@@ -1,7 +1,5 @@
 """The documents that satisfy a condition, as a roaring bitmap. Deleted ones may be among them."""
 
-from functools import cache
-
 import numpy as np
 from pyroaring import BitMap
 
@@ -33,7 +31,12 @@ def to_mask(snapshot: Snapshot, docs: BitMap) -> Bool:
 class Matcher:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._holders = cache(self._find_holders)
+        self._known: dict[str, BitMap] = {}  # `cache` on a method would be a cycle, and keep files mapped
+
+    def _holders(self, term: str) -> BitMap:
+        if term not in self._known:
+            self._known[term] = self._find_holders(term)
+        return self._known[term]
 
     def _find_holders(self, term: str) -> BitMap:
         snapshot = self._snapshot
