@@ -43,7 +43,7 @@ class Index(Closable):
     def _adopt(self, commit: Commit) -> None:
         self._commit = commit
         self._search_with(Searcher(commit.snapshot))
-        self._scorer_spec = commit.settings.get("scorer", "bm25")
+        self._scorer_spec = commit.scorer_spec
 
     @classmethod
     def create(

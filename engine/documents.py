@@ -10,6 +10,10 @@ Document = dict[str, Any]
 
 # The first of these that a document holds is its id. Case does not matter.
 ID_KEYS = ("_id", "id", "pid", "docid", "doc_id", "docno")
+# What is searched of a file beside its title and its text.
+FILE_FIELDS = ("file.name", "file.folders", "file.headings", "file.definitions")
+# The keys of a note's front matter, which filters find under their own names.
+FRONT_MATTER = "front_matter"
 # How many passages were cut from a passage's document.
 PASSAGE_COUNT = "passage_count"
 # Starts the parent's id in the passages of a document that had none.
@@ -90,8 +94,8 @@ def title_number(fields: Sequence[str]) -> int | None:
 
 
 def in_field_order(names: Iterable[str]) -> list[str]:
-    """A title first, the others by name, so that positions do not depend on which came first."""
-    return sorted(set(names), key=lambda name: (not is_title(name), name))
+    """A title first and a file's fields last, else by name, so that positions follow no history."""
+    return sorted(set(names), key=lambda name: (not is_title(name), name in FILE_FIELDS, name))
 
 
 def field_value(document: Mapping[str, Any], name: str) -> Any:

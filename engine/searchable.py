@@ -56,20 +56,22 @@ class Searchable:
         *,
         where: Where | None = None,
         syntax: bool = False,
+        fuzzy: bool = False,
         feedback: Feedback | str | None = None,
         relevant: Iterable[str] | None = None,
     ) -> Hits:
         """The best `k` of the documents that hold a term of the query: text, or words and their weights.
 
+        `fuzzy` searches for near spellings and completions of words that the index lacks.
         `feedback` expands the query from the `relevant` ids, or else from the hits of a first search.
         """
         if feedback is None and relevant is None:
             searcher = self._ready()
             return searcher.search(
-                (query,), searcher.request(k, self._scorer(scorer), algorithm, where, 1), syntax
+                (query,), searcher.request(k, self._scorer(scorer), algorithm, where, 1), syntax, fuzzy
             )[0]
         if relevant is not None:
-            marked = _marked(self.statistics, parse_query(query, self.statistics, syntax), relevant)
+            marked = _marked(self.statistics, parse_query(query, self.statistics, syntax, fuzzy), relevant)
             method = as_feedback("rsj" if feedback is None else feedback)
             if method.docs != type(method).docs:
                 raise UsageError(
@@ -77,9 +79,9 @@ class Searchable:
                 )
             query = method.expand(marked)
             feedback = None
-        return self.search_many([query], k, scorer, algorithm, where=where, syntax=syntax, feedback=feedback)[
-            0
-        ]
+        return self.search_many(
+            [query], k, scorer, algorithm, where=where, syntax=syntax, fuzzy=fuzzy, feedback=feedback
+        )[0]
 
     def search_many(
         self,
@@ -91,6 +93,7 @@ class Searchable:
         *,
         where: Where | None = None,
         syntax: bool = False,
+        fuzzy: bool = False,
         feedback: Feedback | str | None = None,
     ) -> list[Hits]:
         """The same hits as `search` gives each query, sooner."""
@@ -101,9 +104,9 @@ class Searchable:
         request = searcher.request(k, self._scorer(scorer), algorithm, where, threads)
         if feedback is not None:
             method = as_feedback(feedback)
-            first = searcher.search(given, request._replace(k=method.docs), syntax)
+            first = searcher.search(given, request._replace(k=method.docs), syntax, fuzzy)
             given = [method.expand(hits) for hits in first]
-        return searcher.search(given, request, syntax)
+        return searcher.search(given, request, syntax, fuzzy)
 
     def searchable_statistics(self) -> Snapshot:
         """`statistics`, or an error if a search of them would miss matches."""
@@ -116,30 +119,45 @@ class Searchable:
         """Hits are explained by the scorer as it was when they were found."""
         return frozen(self._scorer_spec if scorer is None else scorer)
 
-    def _matches(self, query: QueryLike | None, where: Where | None, syntax: bool) -> tuple[Snapshot, Bool]:
+    def _matches(
+        self, query: QueryLike | None, where: Where | None, syntax: bool, fuzzy: bool
+    ) -> tuple[Snapshot, Bool]:
         searcher = self._ready()
-        analysed = None if query is None else parse_query(query, searcher.snapshot, syntax)
+        analysed = None if query is None else parse_query(query, searcher.snapshot, syntax, fuzzy)
         return searcher.snapshot, searcher.matches(analysed, where)
 
     def count(
-        self, query: QueryLike | None = None, *, where: Where | None = None, syntax: bool = False
+        self,
+        query: QueryLike | None = None,
+        *,
+        where: Where | None = None,
+        syntax: bool = False,
+        fuzzy: bool = False,
     ) -> int:
         """How many documents match, at any depth."""
-        return int(np.count_nonzero(self._matches(query, where, syntax)[1]))
+        return int(np.count_nonzero(self._matches(query, where, syntax, fuzzy)[1]))
 
     def value_counts(
-        self, field: str, query: QueryLike | None = None, *, where: Where | None = None, syntax: bool = False
+        self,
+        field: str,
+        query: QueryLike | None = None,
+        *,
+        where: Where | None = None,
+        syntax: bool = False,
+        fuzzy: bool = False,
     ) -> dict[Any, int]:
         """How many of the matching documents hold each value of a stored field, the commonest first."""
         from .query.filters.where import value_counts
 
-        snapshot, matches = self._matches(query, where, syntax)
+        snapshot, matches = self._matches(query, where, syntax, fuzzy)
         return value_counts(snapshot, field, matches)
 
-    def why_no_hits(self, query: QueryLike, *, where: Where | None = None, syntax: bool = False) -> NoHits:
+    def why_no_hits(
+        self, query: QueryLike, *, where: Where | None = None, syntax: bool = False, fuzzy: bool = False
+    ) -> NoHits:
         """For a search that found nothing: the reason, and perhaps a better spelling."""
         searcher = self._ready()
-        analysed = parse_query(query, searcher.snapshot, syntax)
+        analysed = parse_query(query, searcher.snapshot, syntax, fuzzy)
         if searcher.matches(analysed, where).any():
             return NoHits("The search does have hits.")
         return why_no_hits(searcher, analysed, where)

@@ -40,7 +40,7 @@ def encode(texts: Sequence[str]) -> Encoded:
     data = [text.encode(errors="replace") for text in texts]
     sentences = split_sentences(data)
     scan = get_analyzer("standard").scan(data)
-    text, starts, ends = scan.spans
+    text, starts, ends = scan.spans.take(np.flatnonzero(~scan.stacked))
     count = len(sentences.starts)
     rows = np.searchsorted(sentences.starts, starts, side="right") - 1
     eights = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))[starts]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from axiomsearch.engine.analysis import WORD
 from axiomsearch.engine.jit import kernel, step
 from axiomsearch.engine.jit.arrays import F64, I64, offsets, owners, ranges
 from axiomsearch.engine.statistics import Occurrences
@@ -89,7 +90,7 @@ def _phrase(features: Features) -> list[tuple[int, int]]:
     query = features.hits.query
     numbers = {term: number for number, term in enumerate(features.terms)}
     kept = [token for token in query.tokens if token.term]
-    tokens = [token for token in kept if not token.is_compound] or kept
+    tokens = [token for token in kept if token.role == WORD] or kept
     return [(numbers[token.term], token.position - tokens[0].position) for token in tokens]
 
 

@@ -48,28 +48,26 @@ class Scanned(NamedTuple):
 
     terms: list[str]
     words: list[str]
-    starts: list[int]  # in bytes; only a compound starts before the token that it follows
+    roles: bytes
 
 
 class Scan(NamedTuple):
     spans: Spans
     bounds: I64  # where each text starts in `spans.text`
     firsts: I64  # the tokens of text t are firsts[t] .. firsts[t + 1]
+    roles: U8
 
     @property
     def stacked(self) -> Bool:
-        """Compounds. Each follows its last part and shares that part's position."""
-        stacked = np.zeros(len(self.spans.starts), np.bool_)
-        np.less(self.spans.starts[1:], self.spans.starts[:-1], out=stacked[1:])
+        """The tokens that share the position of the word before them."""
+        stacked: Bool = self.roles != standard.WORD
         return stacked
 
-    def tokens_at(self, texts: I64, positions: I64, wants_compound: Bool) -> I64:
-        """The token at each of these positions of these texts."""
-        stacked = np.append(self.stacked, False)
-        unstacked = np.flatnonzero(~stacked)
-        tokens: I64 = unstacked[unstacked.searchsorted(self.firsts[texts]) + positions]
-        tokens += wants_compound & stacked[tokens + 1]
-        return tokens
+    def words_at(self, texts: I64, positions: I64) -> tuple[I64, I64]:
+        """The word at each of these positions of these texts, and how many tokens share its position."""
+        words = np.flatnonzero(np.append(self.roles, standard.WORD) == standard.WORD)
+        numbers = words.searchsorted(self.firsts[texts]) + positions
+        return words[numbers], words[numbers + 1] - words[numbers]
 
     def characters(self, texts: I64, tokens: I64 | slice) -> tuple[I64, I64]:
         """Where these tokens start and end in their own texts, in characters."""
@@ -97,14 +95,14 @@ class Analysis:
         own = slice(self.firsts[text], self.firsts[text + 1])
         forms = self.forms[own].tolist()
         terms = [self.terms[form] for form in forms]
-        return Scanned(terms, [self.words[form] for form in forms], self.scan.spans.starts[own].tolist())
+        return Scanned(terms, [self.words[form] for form in forms], self.scan.roles[own].tobytes())
 
     def each_scanned(self) -> Iterator[Scanned]:
         forms = self.forms.tolist()
         terms = [self.terms[form] for form in forms]
         words = [self.words[form] for form in forms]
-        starts = self.scan.spans.starts.tolist()
-        return (Scanned(terms[a:b], words[a:b], starts[a:b]) for a, b in pairwise(self.firsts.tolist()))
+        roles = self.scan.roles.tobytes()
+        return (Scanned(terms[a:b], words[a:b], roles[a:b]) for a, b in pairwise(self.firsts.tolist()))
 
     @cached_property
     def positions(self) -> I64:
@@ -130,7 +128,8 @@ class _Buffers:
         self.starts, self.ends, self.limits = views
         self.bounds = self.limits[:2]
         self.firsts = self.limits[2:]
-        self.joined: Any = np.empty(4 * size, np.uint8).data  # a character is in three tokens at most
+        self.joined: Any = np.empty(8 * size, np.uint8).data  # a character is in six tokens at most
+        self.roles: Any = np.zeros(size, np.uint8).data
 
 
 class _Local(threading.local):
@@ -144,7 +143,7 @@ _local = _Local()
 @dataclass(frozen=True, repr=False)
 class Analyzer:
     name: str
-    scanner: Kernel[[Spans, I64, U8, I64], None]
+    scanner: Kernel[[Spans, I64, U8, I64, U8], None]
     classes: Classes
     normalize: Callable[[list[str]], list[str]]  # forms to words
     stem: Callable[[list[str]], list[str]]  # words to terms; "" for a stop word
@@ -156,11 +155,14 @@ class Analyzer:
         starts, ends = np.empty(len(data), np.int32), np.empty(len(data), np.int32)
         text = np.frombuffer(data, np.uint8)
         firsts = np.zeros(len(bounds), np.int64)
-        self._run_scanner(Spans(text, starts, ends), bounds, data.isascii(), firsts)
-        return Scan(Spans(text, starts[: firsts[-1]], ends[: firsts[-1]]), bounds, firsts)
+        roles = np.zeros(len(data), np.uint8)
+        self._run_scanner(Spans(text, starts, ends), bounds, data.isascii(), firsts, roles)
+        return Scan(
+            Spans(text, starts[: firsts[-1]], ends[: firsts[-1]]), bounds, firsts, roles[: firsts[-1]]
+        )
 
-    def _run_scanner(self, spans: Spans, bounds: I64, is_ascii: bool, firsts: I64) -> None:
-        self.scanner(spans, bounds, self.classes.table(is_ascii), firsts)
+    def _run_scanner(self, spans: Spans, bounds: I64, is_ascii: bool, firsts: I64, roles: U8) -> None:
+        self.scanner(spans, bounds, self.classes.table(is_ascii), firsts, roles)
 
     def analyze(self, texts: Sequence[str]) -> Analysis:
         """Many texts at once. Each distinct form is normalised and stemmed only once."""
@@ -185,11 +187,13 @@ class Analyzer:
         buffers = _local.buffers if len(data) <= _SHORT_TEXT else _Buffers(len(data))
         buffers.limits[1] = len(data) - len(PADDING) + 1
         spans = Spans(data, buffers.starts, buffers.ends)
-        self._run_scanner(spans, buffers.bounds, data.isascii(), buffers.firsts)
+        self._run_scanner(spans, buffers.bounds, data.isascii(), buffers.firsts, buffers.roles)
         count = buffers.limits[3]
+        roles = buffers.roles[:count].tobytes()
+        buffers.roles[:count] = bytes(count)
         size = join_spans(spans, count, buffers.joined)
         words = self.normalize(str(buffers.joined[:size], "utf-8").split("\0")[:-1])
-        return Scanned(self.stem(words), words, buffers.starts[:count].tolist())
+        return Scanned(self.stem(words), words, roles)
 
     def terms(self, text: str) -> list[str]:
         """The terms of one short text, in order."""
@@ -202,7 +206,7 @@ class Analyzer:
         spans = Spans(np.frombuffer(data, np.uint8), *np.zeros((2, 3 * len(data)), np.int32))
         bounds = np.array([0, len(data) - len(PADDING) + 1])
         firsts = np.zeros(2, np.int64)
-        self.scanner.interpreted(spans, bounds, self.classes.on_demand, firsts)
+        self.scanner.interpreted(spans, bounds, self.classes.on_demand, firsts, np.zeros(len(data), np.uint8))
         places = zip(spans.starts[: firsts[1]].tolist(), spans.ends.tolist(), strict=False)
         tokens = " ".join(data[start:end].decode() for start, end in places)
         return f"{' '.join(self.stem(self.normalize(_PROBE.split())))}\n{xxh3_64_hexdigest(tokens.encode())}"

@@ -113,7 +113,7 @@ def _run_end(text: U8, at: int, classes: U8, kind: int, most: int) -> int:
 
 
 @kernel(cost=scan_cost)
-def scan_lucene(spans: Spans, bounds: I64, classes: U8, firsts: I64) -> None:
+def scan_lucene(spans: Spans, bounds: I64, classes: U8, firsts: I64, roles: U8) -> None:
     count = 0
     for t in range(len(bounds) - 1):
         at = bounds[t]

@@ -23,7 +23,7 @@ OWN_LETTERS = {
     "dutch": "",
     "english": "",
     "finnish": "åäöšž",
-    "french": "àâæçèéêëîïôùûüÿœ",
+    "french": "àâçèéêëîïôùûüÿ",
     "german": "äöü",
     "greek": "",
     "hungarian": "áéíóöőúüű",
@@ -43,8 +43,15 @@ _STEMMED_SCRIPTS = re.compile(
     r"(?P<arabic>[\u0620-\u06ff])|(?P<tamil>[\u0b80-\u0bff])"
 )
 
+_IDENTIFIER = re.compile("[_.@]")
+_JOINER = re.compile("[-_.:@]")
+
 # Marks that writers of a script may leave out: accents, Hebrew points, Arabic vowels and tatweel, variants.
 _OPTIONAL = (0x0300, 0x036F), (0x0591, 0x05C7), (0x0640, 0x0640), (0x064B, 0x065F), (0xFE00, 0xFE0F)
+
+
+def is_compound(word: str) -> bool:
+    return _JOINER.search(word) is not None
 
 
 def _pipeline(token_filter: Any) -> Callable[[str], list[str]]:
@@ -74,16 +81,19 @@ class _Letters(dict[int, str]):
 class Normalizer:
     """Takes case, accents and compatibility forms out of tokens."""
 
-    def __init__(self, language: str) -> None:
-        self._letters = _Letters(OWN_LETTERS.get(language, ""))
+    def __init__(self, language: str, kept: str = "") -> None:
+        self._letters = _Letters(OWN_LETTERS.get(language, "") + kept)
         self._dotless = language == "turkish"
 
     def __call__(self, tokens: list[str]) -> list[str]:
         if self._dotless:
             tokens = [unicodedata.normalize("NFC", t).replace("I", "ı").replace("İ", "i") for t in tokens]
         words = list(map(str.lower, tokens))
-        for place in compress(count(), map(not_, map(str.isascii, tokens))):
+        text = "".join(tokens)
+        for place in () if text.isascii() else compress(count(), map(not_, map(str.isascii, tokens))):
             words[place] = self._fold(tokens[place])
+        if "," in text:  # 2,750 is 2750
+            return [word.replace(",", "") if "," in word and word[-1] != "," else word for word in words]
         return words
 
     def _fold(self, token: str) -> str:
@@ -115,6 +125,10 @@ class Snowball:
             for place, word in enumerate(words):
                 if word >= "\u0370" and (script := _STEMMED_SCRIPTS.match(word)):
                     (stems[place],) = _stemmer(script.lastgroup)(word)
+        if _IDENTIFIER.search(text):  # get_user is not get_users
+            stems = [
+                word if _IDENTIFIER.search(word) else stem for word, stem in zip(words, stems, strict=True)
+            ]
         return ["" if word in stop_words else stem or word for word, stem in zip(words, stems, strict=True)]
 
     def _stop_words(self, words: list[str], text: str) -> frozenset[str]:

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..documents import FRONT_MATTER
 from ..jit.arrays import I64, offsets
 from ..recent import Recent
 from .format.segment import Segment
 from .format.store import unpack
 
 _KEPT_COLUMNS = 16
+_HOLDERS = FRONT_MATTER, "parent"
 
 
 class SortedValues(NamedTuple):
@@ -78,7 +80,9 @@ def _values(segment: Segment, name: str) -> Iterator[Any]:
     """The field's value in each document: from the copies kept of short fields, or else from the store."""
     for docs, packed in segment.store.columns():
         keys = _keys(packed, name)
-        if not keys:
+        if any(key in packed for key in _HOLDERS):
+            yield from _inherited(segment, docs, packed, name)
+        elif not keys:
             yield from [None] * len(docs)
         elif len(keys) > 1 or (column := packed[keys[0][0]]) is None:
             yield from (_value(document, name) for document in segment.store.read(docs))
@@ -86,6 +90,19 @@ def _values(segment: Segment, name: str) -> Iterator[Any]:
             rest = keys[0][1]
             values = unpack(column)
             yield from values if rest is None else (_value(value, rest) for value in values)
+
+
+def _inherited(segment: Segment, docs: I64, packed: dict[str, bytes | None], name: str) -> Iterator[Any]:
+    """A document that lacks the field takes that of its front matter, or of the record it was cut from."""
+    keys = {key for wanted in (name, *_HOLDERS) for key, _ in _keys(packed, wanted)}
+    columns = {key: unpack(column) for key in keys if (column := packed[key]) is not None}
+    if len(columns) < len(keys):
+        documents = segment.store.read(docs)
+    else:
+        documents = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    paths = [name, f"{FRONT_MATTER}.{name}", f"parent.{name}", f"parent.{FRONT_MATTER}.{name}"]
+    for document in documents:
+        yield next((value for path in paths if (value := _value(document, path)) is not None), None)
 
 
 def _build(segment: Segment, name: str) -> Column:

@@ -4,8 +4,9 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ..analysis import Analyzer, get_analyzer
+from ..analysis import Analyzer
 from ..errors import StorageError
+from ..scoring.files import default_spec
 from .format import versions
 from .format.container import Container, ContainerWriter
 from .format.segment import Segment
@@ -36,6 +37,11 @@ class Commit:
     @cached_property
     def snapshot(self) -> Snapshot:
         return Snapshot(self.parts, self.analyzer, self.schema.fields)
+
+    @property
+    def scorer_spec(self) -> str:
+        """Of the default scorer."""
+        return self.settings.get("scorer") or default_spec(self.schema.fields)
 
     @property
     def files(self) -> set[str]:
@@ -105,7 +111,7 @@ def latest_commit(storage: Storage, known: Commit | None = None) -> Commit:
 def _open(storage: Storage, manifest: Container, known: tuple[Part, ...]) -> Commit:
     note = manifest.note
     open_parts = {part.segment.name: part for part in known}
-    analyzer = get_analyzer(note["analyzer"])
+    analyzer = versions.analyzer(note["analyzer"], manifest.version)
     parts = []
     for name, deletions in note["segments"]:
         part = open_parts.get(name) or Part(Segment(name, storage.read(name), analyzer))

@@ -32,7 +32,7 @@ def describe(commit: Commit, path: Path | None) -> Info:
         len(commit.parts),
         sum(len(file.data) for file in files),
         commit.analyzer.name,
-        commit.settings.get("scorer", "bm25"),
+        commit.scorer_spec,
         dict(zip(commit.schema.fields, totals.field_lengths, strict=True)),
         commit.format,
     )

@@ -3,7 +3,7 @@
 from array import array
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
+from itertools import compress, groupby
 from typing import IO, Any
 
 import numpy as np
@@ -133,6 +133,11 @@ class Part:
         if not self.deleted or not self.segment.words.are_counted:
             return words
         return list(compress(words, (self.word_counts[first : first + len(words)] > 0).tolist()))
+
+    @cached_property
+    def words_by_length(self) -> dict[int, list[str]]:
+        ordered = sorted(self.words_starting_with(""), key=len)
+        return {length: list(words) for length, words in groupby(ordered, len)}
 
     @property
     def nonempty(self) -> int:

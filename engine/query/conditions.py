@@ -4,16 +4,17 @@ from typing import NamedTuple
 
 
 class Phrase(NamedTuple):
-    """Terms at these distances from the first, within one field. One term alone is the simplest case."""
+    """Terms and stop words at these offsets, within one field. One term alone is the simplest case."""
 
     terms: tuple[str, ...]
     offsets: tuple[int, ...] = (0,)
     slop: int = 0  # by how many positions the terms may be out of place, relative to one another
     field: str | None = None
+    stop_words: tuple[tuple[str, int], ...] = ()  # each with its offset
 
     @property
     def needs_positions(self) -> bool:
-        return len(self.terms) > 1 or self.field is not None
+        return len(self.terms) > 1 or self.field is not None or bool(self.stop_words)
 
 
 class AllOf(NamedTuple):

@@ -15,6 +15,7 @@ from ..index.snapshot import Snapshot
 from ..jit.arrays import Bool
 from .compile import compile_queries, required_words
 from .query import Query, QueryLike, check_text, query_tokens
+from .spelling import forgiving
 from .syntax import all_required
 
 
@@ -58,12 +59,16 @@ class ManyTexts:
 Group = tuple[Sequence[int], Queries]  # some of a call's queries, after their numbers in it
 
 
-def parse_query(query: QueryLike, snapshot: Snapshot, syntax: bool) -> Query:
-    return parse_queries([query], snapshot, syntax)[0][1][0]
+def parse_query(query: QueryLike, snapshot: Snapshot, syntax: bool, fuzzy: bool = False) -> Query:
+    return parse_queries([query], snapshot, syntax, fuzzy)[0][1][0]
 
 
-def parse_queries(given: Sequence[Any], snapshot: Snapshot, syntax: bool) -> list[Group]:
+def parse_queries(given: Sequence[Any], snapshot: Snapshot, syntax: bool, fuzzy: bool = False) -> list[Group]:
     analyzer = snapshot.analyzer
+    if fuzzy:
+        return (
+            [(range(len(given)), [_forgiving(query, snapshot, syntax) for query in given])] if given else []
+        )
     if len(given) == 1 and not syntax and isinstance(text := given[0], str):
         check_text(text)
         return [((0,), OneText(text, analyzer.scan_one(text)))]
@@ -77,6 +82,14 @@ def parse_queries(given: Sequence[Any], snapshot: Snapshot, syntax: bool) -> lis
     if texts:
         groups += _with_syntax(texts, snapshot) if syntax else [_plain(texts, snapshot)]
     return [group for group in groups if group[0]]
+
+
+def _forgiving(query: QueryLike, snapshot: Snapshot, syntax: bool) -> Query:
+    if syntax and isinstance(query, str):
+        check_text(query)
+        return compile_queries([query], snapshot, fuzzy=True)[0]
+    parsed = parse_query(query, snapshot, syntax)
+    return parsed if isinstance(query, Query) else forgiving(parsed, snapshot)
 
 
 def _plain(texts: dict[int, str], snapshot: Snapshot) -> Group:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from ..analysis import Analyzer, Scanned
+from ..analysis import WORD, Analyzer, Scanned
 from ..errors import UsageError
 from ..parameters import MAX_PARAMETER, check_range
-from .conditions import Condition
+from .conditions import Condition, Phrase
 
 MAX_QUERY_CHARACTERS = 1_000_000
 _HEAVIEST = MAX_PARAMETER * MAX_QUERY_CHARACTERS  # the weights of a repeated term add up
@@ -25,16 +25,22 @@ class QueryToken(NamedTuple):
     term: str  # "" for a stop word
     word: str  # normalised but not stemmed
     position: int
-    is_compound: bool  # such as SKU-4471. It follows its last part, and shares that part's position.
+    role: int  # WORD, or PART or COMPOUND, which share the position of the word before them
+
+
+class Correction(NamedTuple):
+    """What is searched in place of a word."""
+
+    typed: str
+    words: tuple[str, ...]  # the likeliest first
 
 
 def query_tokens(scanned: Scanned) -> tuple[QueryToken, ...]:
     tokens = []
-    position = previous = -1
-    for term, word, start in zip(*scanned, strict=True):
-        position += start >= previous
-        tokens.append(QueryToken(term, word, position, start < previous))
-        previous = start
+    position = -1
+    for term, word, role in zip(*scanned, strict=True):
+        position += role == WORD
+        tokens.append(QueryToken(term, word, position, role))
     return tuple(tokens)
 
 
@@ -45,6 +51,8 @@ class Query:
     weights: Mapping[str, float] | None = None  # the terms that are scored, if not `terms` once each
     replaces_idf: bool = False  # otherwise the weights multiply the scorer's own
     condition: Condition | None = None
+    phrases: tuple[Phrase, ...] = ()  # those in quotes that are not excluded
+    corrections: tuple[Correction, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "tokens", tuple(self.tokens))
@@ -69,6 +77,11 @@ class Query:
     @cached_property
     def positions(self) -> tuple[int, ...]:
         return tuple(token.position for token in self.tokens if token.term)
+
+    @property
+    def needs_a_term(self) -> bool:
+        """Whether every hit holds a scored term. One for "to be or not to be" does not."""
+        return self.condition is None or all(phrase.terms for phrase in self.phrases)
 
     @classmethod
     def of(cls, query: "QueryLike", analyzer: Analyzer) -> "Query":
@@ -112,8 +125,8 @@ def append_tokens(
 ) -> None:
     """Add the next piece of a query, each of whose terms has this weight."""
     first = tokens[-1].position + 1 if tokens else 0
-    for term, word, position, is_compound in more:
-        tokens.append(QueryToken(term, word, first + position, is_compound))
+    for term, word, position, role in more:
+        tokens.append(QueryToken(term, word, first + position, role))
         if term:
             weights[term] = weights.get(term, 0) + weight
 

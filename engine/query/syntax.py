@@ -3,7 +3,7 @@
 clauses := either*                    a hit needs every +clause, no -clause, and else any one
 either  := both (OR both)*
 both    := signed (AND signed)*
-signed  := (+ | - | NOT)* (field:)? (word | prefix* | "phrase"~slop | "(" clauses ")") (^weight)?
+signed  := (+ | - | NOT)* (field:)? (word | prefix* | word~edits | "phrase"~slop | "(" clauses ")") (^weight)?
 """
 
 import re
@@ -29,15 +29,17 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
-_WORD = "(?!AND|OR|NOT)[A-Za-z0-9]{1,200}"
-_PLAIN = re.compile(rf'"[A-Za-z0-9 ]*"|\+{_WORD}(?: \+{_WORD})*|{_WORD}(?: AND {_WORD})+')
+_ONE_TOKEN = "(?:[A-Za-z0-9][a-z0-9]{0,200}|[A-Z0-9]{1,200})"
+_WORD = f"(?!AND|OR|NOT){_ONE_TOKEN}"
+_PLAIN = re.compile(rf'"(?:(?>{_ONE_TOKEN}\b) *+)*+"|\+{_WORD}(?: \+{_WORD})*|{_WORD}(?: AND {_WORD})+')
 # Other engines' operators. Read as words, they would silently ask for something else.
 _FOREIGN = {
-    r".+~[\d.]*": "~ follows only a phrase; there is no fuzzy search",
+    r".*[~*]~.*|.+~(?![012]$)[\d.]+": "a word takes ~, ~1 or ~2",
     r"\w*(?:\*+\w+)+\**|\w+(?:\?+[^\W\d_]+)+\*?": "the only wildcard is * at the end of a word",
     r"&&|\|\||!\w+": "write AND, OR and NOT for &&, || and !",
 }
 _FOREIGN_WORD = re.compile("|".join(f"({pattern})" for pattern in _FOREIGN))
+_FUZZY = re.compile(r"(.+)~([012]?)")
 _RANGE = re.compile(r"[\[{]\S+\s+TO\s|(?<=:)[<>]")
 _RUNS_ON = re.compile(r"~|(?<=[\d.])[\w.]")
 _STRAY = {"^": "^ needs a word before it and a number after it"}
@@ -48,6 +50,7 @@ class Leaf(NamedTuple):
     field: str | None
     slop: int | None  # None for a bare word
     weight: float
+    edits: int | None = None  # by which another spelling may differ
 
 
 class Group(NamedTuple):
@@ -126,13 +129,16 @@ class _Parser:
             raise _fault(token, "a range is a filter: give it as where= (--where)")
         if len(self.leaves) == MAX_CLAUSES:
             raise UsageError(f"a query in syntax may have at most {MAX_CLAUSES:,} words and phrases")
+        edits = None
+        if token["word"] and (fuzzy := _FUZZY.fullmatch(text)):
+            text, edits = fuzzy[1], int(fuzzy[2] or 2)
         self.leaves.append(text)
-        return Leaf(text, field, None if token["word"] else int(token["slop"] or 0), _weight(token))
+        return Leaf(text, field, None if token["word"] else int(token["slop"] or 0), _weight(token), edits)
 
 
 def _weight(token: re.Match[str]) -> float:
     if _RUNS_ON.match(token.string, token.end()):
-        raise _fault(token, "only a phrase takes ~, with a whole number; then comes ^, with a number")
+        raise _fault(token, "~ takes a whole number; then comes ^, with a number")
     return float(token["weight"] or 1)
 
 

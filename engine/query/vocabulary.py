@@ -1,39 +1,52 @@
-"""The index's own words: those with a prefix, and those near a misspelling."""
+"""The index's own words: those with a prefix, and those near a spelling."""
 
+from typing import NamedTuple
+
+from ..analysis.normalize import is_compound
 from ..errors import UsageError
 from ..index.snapshot import Snapshot
 
-_LONGEST_CORRECTED = 40
-_CANDIDATES = 200
+_MOST_NEAR = 500
 
 
-def _live_terms(snapshot: Snapshot, words: list[str]) -> dict[str, tuple[str, int]]:
-    """For each word that a live document can match: its term, and that term's df."""
+class Known(NamedTuple):
+    word: str
+    term: str
+    df: int
+
+
+def known(snapshot: Snapshot, words: list[str]) -> list[Known]:
+    """Those that a live document can match."""
     terms = snapshot.analyzer.stem(words)
     df = snapshot.frequencies(terms).df.tolist()
-    return {word: (term, count) for word, term, count in zip(words, terms, df, strict=True) if count}
+    return [Known(*own) for own in zip(words, terms, df, strict=True) if own[2]]
+
+
+def completions(snapshot: Snapshot, prefix: str) -> list[str]:
+    """The words that start so. Words, since `runn` starts no stem of `running`.
+
+    A compound counts only for a prefix that is one, as its first part stands for it otherwise.
+    """
+    words = {word for part in snapshot.parts for word in part.words_starting_with(prefix)}
+    return sorted(words if is_compound(prefix) else (word for word in words if not is_compound(word)))
 
 
 def terms_with_prefix(snapshot: Snapshot, prefix: str, most: int) -> list[str]:
-    """The terms of the words that start so. Words, since `runn` starts no stem of `running`."""
-    words = {word for part in snapshot.parts for word in part.words_starting_with(prefix)}
+    words = completions(snapshot, prefix)
     if len(words) > most:
         raise UsageError(f"too many words start with {prefix!r:.40}; give longer prefixes, or fewer")
-    return sorted({term for term, _ in _live_terms(snapshot, list(words)).values()})
+    return sorted({own.term for own in known(snapshot, words)})
 
 
-def nearest_words(snapshot: Snapshot, words: list[str]) -> dict[str, str]:
-    """For each word that has one, the commonest of the index's words that are fewest edits away."""
+def near_words(snapshot: Snapshot, word: str, edits: int) -> dict[str, int]:
+    """Each with its distance. An edit adds, drops or changes a letter, or swaps two neighbours."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    known = [word for part in snapshot.parts for word in part.words_starting_with("")]
-    found = {}
-    for word in (word for word in words if 3 <= len(word) <= _LONGEST_CORRECTED):
-        edits = 1 if len(word) < 6 else 2  # two edits turn a short word into any other
-        near = process.extract(word, known, scorer=OSA.distance, score_cutoff=edits, limit=_CANDIDATES)
-        live = _live_terms(snapshot, [candidate for candidate, _, _ in near])
-        ranked = [(distance, -live[other][1], other) for other, distance, _ in near if other in live]
-        if ranked:
-            found[word] = min(ranked)[2]
-    return found
+    found: dict[str, int] = {}
+    for part in snapshot.parts:
+        for length in range(len(word) - edits, len(word) + edits + 1):
+            others = part.words_by_length.get(length, ())
+            near = process.extract(word, others, scorer=OSA.distance, score_cutoff=edits, limit=None)
+            found |= {other: int(distance) for other, distance, _ in near}
+    return dict(sorted(found.items(), key=lambda item: (item[1], item[0]))[:_MOST_NEAR])

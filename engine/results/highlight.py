@@ -1,15 +1,16 @@
-"""Where a query's terms stand in documents, and the stretch of each that shows them best."""
+"""The matches in each of some documents, and the stretch of it that shows them best."""
 
 import re
 from typing import NamedTuple
 
 import numpy as np
 
-from ..analysis.standard import is_compound
 from ..documents import title_number
 from ..jit import kernel, step
-from ..jit.arrays import I64, owners
+from ..jit.arrays import I64
+from ..query.query import Query
 from ..statistics import Statistics
+from .matches import TextMatches, find_matches
 
 Span = tuple[int, int]
 
@@ -24,33 +25,6 @@ class Snippet(NamedTuple):
     spans: list[Span]  # the matches, in characters of `text`
     cut_before: bool
     cut_after: bool
-
-
-class TextMatches(NamedTuple):
-    """Matching tokens, text by text and then by where they start."""
-
-    cuts: I64  # those of text t are cuts[t] .. cuts[t + 1]
-    starts: I64
-    ends: I64
-    terms: I64
-
-
-def _find_matches(statistics: Statistics, docs: I64, texts: list[str], terms: list[str]) -> TextMatches:
-    """The index knows at which positions the terms stand, so the texts are only cut up, not stemmed."""
-    found = statistics.occurrences(docs, terms)
-    field_ends = statistics.field_sizes(docs).ends
-    rows, columns = np.divmod(owners(found.starts), max(len(terms), 1))
-    # Count positions on from one document to the next, so that one search finds every match's text.
-    before = np.append(0, np.diff(field_ends, prepend=0).cumsum())
-    places = before[rows * len(statistics.fields)] + found.positions
-    holders = before.searchsorted(places, "right") - 1
-
-    scan = statistics.analyzer.scan([text.encode(errors="replace") for text in texts])
-    wants_compound = np.array([is_compound(term) for term in terms], np.bool_)[columns]
-    starts, ends = scan.characters(holders, scan.tokens_at(holders, places - before[holders], wants_compound))
-    order = np.lexsort((starts, holders))
-    cuts = holders[order].searchsorted(np.arange(len(texts) + 1))
-    return TextMatches(cuts, starts[order], ends[order], columns[order])
 
 
 @step
@@ -109,11 +83,10 @@ def _widened(text: str, core_start: int, core_end: int, width: int) -> Span:
 class Highlighter:
     """For some documents at once. `texts` are each one's fields in turn."""
 
-    def __init__(self, statistics: Statistics, docs: I64, texts: list[str], terms: list[str]) -> None:
+    def __init__(self, statistics: Statistics, docs: I64, texts: list[str], query: Query) -> None:
         self._fields = statistics.fields
         self._texts = texts
-        self._terms = len(terms)
-        self._matches = _find_matches(statistics, docs, texts, terms)
+        self._matches = find_matches(statistics, docs, texts, query)
         self._cuts, self._starts, self._ends = (array.tolist() for array in self._matches[:3])
         self._windows: dict[int, list[list[int]]] = {}
 
@@ -154,7 +127,7 @@ class Highlighter:
         title = title_number(self._fields)
         sizes = np.array(list(map(len, self._texts)), np.int64)
         windows = np.empty((len(sizes) // len(self._fields), _WINDOW), np.int64)
-        inside = np.zeros(self._terms, np.int64)
+        inside = np.zeros(self._matches.terms.max(initial=0) + 1, np.int64)
         _best_windows(self._matches, sizes, -1 if title is None else title, width, inside, windows)
         found: list[list[int]] = windows.tolist()
         self._windows[width] = found

@@ -178,7 +178,7 @@ class _Page:
 
     @cached_property
     def highlighter(self) -> Highlighter:
-        return Highlighter(self._statistics, self._docs, self._texts, list(self._query.term_weights()))
+        return Highlighter(self._statistics, self._docs, self._texts, self._query)
 
 
 class Hit:

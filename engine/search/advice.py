@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from ..index.snapshot import Snapshot
 from ..query.filters import Where
 from ..query.query import Query
-from ..query.vocabulary import nearest_words
+from ..query.spelling import Spelling, likely, within
 from .searcher import Searcher
 
 _MOST_CORRECTED = 8  # words; each is compared with the whole vocabulary
@@ -26,7 +27,7 @@ def why_no_hits(searcher: Searcher, query: Query, where: Where | None) -> NoHits
         if "*" in query.text and query.weights is not None:
             return NoHits("No word of the index starts that way.")
         if query.tokens:
-            return NoHits("The query has only stop words, which are not indexed.")
+            return NoHits("The query has only stop words, which are found only in a phrase.")
         return NoHits("The query has no words to search for.")
     if unfiltered := int(searcher.matches(query, None).sum()):
         return NoHits(f"{unfiltered:,} match the query, but {_filter_fault(searcher, where or {})}.")
@@ -36,7 +37,19 @@ def why_no_hits(searcher: Searcher, query: Query, where: Where | None) -> NoHits
         return NoHits("The words are in the index, but no document has them as the query demands.")
     shown = unknown[:_MOST_CORRECTED]
     reason = f"No document holds {', '.join(f'{word!r:.60}' for word in shown)}{' …' * (shown != unknown)}."
-    return NoHits(reason, _corrected(searcher, query.text, nearest_words(snapshot, shown)))
+    return NoHits(
+        reason,
+        _corrected(
+            searcher, query.text, {word: own[0].word for word in shown if (own := _spellings(snapshot, word))}
+        ),
+    )
+
+
+def _spellings(snapshot: Snapshot, word: str) -> list[Spelling]:
+    """A suggestion may go further than a search does unasked."""
+    return likely(snapshot, word) or (
+        within(snapshot, word, 1 + (len(word) > 5)) if 2 < len(word) <= 40 else []
+    )
 
 
 def _filter_fault(searcher: Searcher, where: Where) -> str:

@@ -1,5 +1,7 @@
 """The documents that satisfy a condition, as a roaring bitmap. Deleted ones may be among them."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from pyroaring import BitMap
 
@@ -9,7 +11,7 @@ from ..index.part import to_bitmap, to_numbers
 from ..index.snapshot import Snapshot
 from ..jit.arrays import Bool
 from ..query.conditions import AllOf, AnyOf, Condition, Not, Phrase
-from .kernels.phrases import ANY_FIELD, find_phrase, make_slots
+from .kernels.phrases import ANY_FIELD, find_phrase, make_slots, stop_word_row
 
 _CHUNK_CELLS = 1 << 20  # documents × terms that are located at a time
 
@@ -20,6 +22,15 @@ def field_number(snapshot: Snapshot, phrase: Phrase) -> int:
     if phrase.field not in snapshot.fields:  # the query was parsed for another index
         raise UsageError(f"the query names the field {phrase.field!r}, which is not searched here")
     return snapshot.fields.index(phrase.field)
+
+
+def slot_columns(phrase: Phrase, row_of_term: Mapping[str, int]) -> tuple[list[int], list[int]]:
+    """The row and the offset of each word, terms first."""
+    rows = [
+        *map(row_of_term.__getitem__, phrase.terms),
+        *(stop_word_row(word) for word, _ in phrase.stop_words),
+    ]
+    return rows, [*phrase.offsets, *(offset for _, offset in phrase.stop_words)]
 
 
 def to_mask(snapshot: Snapshot, docs: BitMap) -> Bool:
@@ -70,13 +81,16 @@ class Matcher:
         kept = BitMap()
         rows = {term: row for row, term in enumerate(dict.fromkeys(phrase.terms))}
         numbers = snapshot.look_up(list(rows))[0]
-        own_rows = np.array([rows[term] for term in phrase.terms])
-        slots = make_slots(own_rows, np.array(phrase.offsets), np.array([0, len(own_rows)]))
+        own_rows, places = slot_columns(phrase, rows)
+        slots = make_slots(np.array(own_rows), np.array(places), np.array([0, len(own_rows)]))
         candidates = to_numbers(among)
-        size = _CHUNK_CELLS // len(rows) + 1
+        size = _CHUNK_CELLS // len(own_rows) + 1
         for first in range(0, len(candidates), size):
             for home, _, docs in snapshot.split(candidates[first : first + size]):
                 segment = snapshot.parts[home].segment
+                stops = segment.stop_words()
+                if not rows and not len(stops.stop_starts):
+                    continue
                 found = np.empty(len(docs), np.uint8)
                 cells = segment.find_matches(docs, numbers[:, home].copy())
                 arguments = (
@@ -87,6 +101,6 @@ class Matcher:
                     phrase.slop,
                     field_number(snapshot, phrase),
                 )
-                find_phrase(segment.sections(Positions), segment.sections(Extents), *arguments, found)
+                find_phrase(segment.sections(Positions), stops, segment.sections(Extents), *arguments, found)
                 kept |= to_bitmap(snapshot.bases[home] + docs[found > 0])
         return kept

@@ -9,7 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from ..index.codes import all_matches
-from ..index.format.layout import Extents, Positions
+from ..index.format.layout import Extents, Positions, StopWords
 from ..index.snapshot import Snapshot
 from ..jit import Table
 from ..jit.arrays import F32, I64, U8
@@ -45,10 +45,11 @@ class Pruner:
         return Table(lists_of(part.segment) for part in self._snapshot.parts)
 
     @cached_property
-    def _for_phrases(self) -> tuple[Table[Positions], Table[Extents], Table[FieldNumbers]]:
+    def _for_phrases(self) -> tuple[Table[Positions], Table[StopWords], Table[Extents], Table[FieldNumbers]]:
         segments = [part.segment for part in self._snapshot.parts]
         return (
             Table(segment.whole(Positions) for segment in segments),
+            Table(segment.stop_words(is_whole=True) for segment in segments),
             Table(segment.whole(Extents) for segment in segments),
             Table(map(FieldNumbers, self._snapshot.field_numbers)),
         )
@@ -111,7 +112,7 @@ class Pruner:
         docs, scores = np.empty(room, np.int64), np.empty(room, np.float32)
         arguments = scope, queries, scratch_for(len(queries.df), k), k, driver.Results(ends, docs, scores)
         if required is not None:
-            tables = self._for_phrases if len(required.phrases) else (_NO_ROWS, _NO_ROWS, _NO_ROWS)
+            tables = self._for_phrases if len(required.phrases) else (_NO_ROWS, _NO_ROWS, _NO_ROWS, _NO_ROWS)
             driver.search_conjunctions(*arguments, Requirements(required, *tables))
         else:
             (driver.search_wand if use_wand else driver.search_maxscore)(*arguments)

@@ -9,9 +9,9 @@ import numpy as np
 from .. import jit
 from ..errors import UsageError
 from ..index.snapshot import Snapshot
-from ..jit.arrays import U8, Bool
+from ..jit.arrays import F32, I64, U8, Bool
 from ..parameters import check_count
-from ..query.conditions import AllOf, AnyOf, Condition, Phrase, conjuncts
+from ..query.conditions import AllOf, AnyOf, Condition, Not, Phrase, conjuncts
 from ..query.filters import Where
 from ..query.parse import Queries, parse_queries
 from ..query.query import Query, QueryLike
@@ -24,7 +24,7 @@ from .batch import QueryBatch, query_batch
 from .kernels.state import QueryTerms
 from .matcher import Matcher, to_mask
 from .pruning import Pruner, Ranked
-from .requirements import split_conditions
+from .requirements import needing_no_term, split_conditions
 from .weighing import Weigher
 
 ALGORITHMS = "auto", "maxscore", "wand", "exhaustive"
@@ -53,6 +53,10 @@ class Request(NamedTuple):
     algorithm: str
     allowed: Allowed
     threads: int
+
+
+def _any_term(query: Query) -> Condition:
+    return AnyOf(tuple(Phrase((term,)) for term in query.term_weights()))
 
 
 class Searcher:
@@ -92,24 +96,27 @@ class Searcher:
         if query is None:
             found = np.ones(self.snapshot.bases[-1], np.bool_)
         else:
-            any_term = AnyOf(tuple(Phrase((term,)) for term in query.term_weights()))
-            found = self._satisfying([any_term, *conjuncts(query.condition)])
+            found = self._satisfying([_any_term(query)] * query.needs_a_term + conjuncts(query.condition))
         return found if allowed is None else found & allowed
 
     def _satisfying(self, conditions: Sequence[Condition]) -> Bool:
         return to_mask(self.snapshot, Matcher(self.snapshot).matching(AllOf(tuple(conditions))))
 
-    def search(self, given: Sequence[QueryLike], request: Request, syntax: bool = False) -> list[Hits]:
+    def search(
+        self, given: Sequence[QueryLike], request: Request, syntax: bool = False, fuzzy: bool = False
+    ) -> list[Hits]:
         if request.threads > 1 and len(given) > 1:
-            return self._search_in_threads(given, request, syntax)
+            return self._search_in_threads(given, request, syntax, fuzzy)
         snapshot = self.snapshot
         found: list[Any] = [None] * len(given)
-        for numbers, queries in parse_queries(given, snapshot, syntax):
+        for numbers, queries in parse_queries(given, snapshot, syntax, fuzzy):
             for place, (docs, scores) in enumerate(self._rank(queries, request)):
                 found[numbers[place]] = Hits.found(snapshot, queries, place, docs, scores, request.scorer)
         return found
 
-    def _search_in_threads(self, given: Sequence[QueryLike], request: Request, syntax: bool) -> list[Hits]:
+    def _search_in_threads(
+        self, given: Sequence[QueryLike], request: Request, syntax: bool, fuzzy: bool
+    ) -> list[Hits]:
         """Dealt in turn, shares cost about alike. More of them would lose more to the GIL than they gain."""
         from concurrent.futures import ThreadPoolExecutor
 
@@ -118,15 +125,33 @@ class Searcher:
         found: list[Any] = [None] * len(given)
         with ThreadPoolExecutor(count - 1) as pool:
             others = [
-                pool.submit(self.search, given[first::count], alone, syntax) for first in range(1, count)
+                pool.submit(self.search, given[first::count], alone, syntax, fuzzy)
+                for first in range(1, count)
             ]
-            found[::count] = self.search(given[::count], alone, syntax)
+            found[::count] = self.search(given[::count], alone, syntax, fuzzy)
             for first, share in enumerate(others, 1):
                 found[first::count] = share.result()
         return found
 
     def _rank(self, queries: Queries, request: Request) -> Ranked:
         batch = query_batch(queries)
+        ranked = self._rank_by_terms(queries, batch, request)
+        for number in needing_no_term(queries, batch):
+            ranked[number] = self._with_unscored(queries[number], *ranked[number], request)
+        return ranked
+
+    def _with_unscored(self, query: Query, docs: I64, scores: F32, request: Request) -> tuple[I64, F32]:
+        """The hits that hold no scored term join at 0."""
+        found = self._satisfying([Not(_any_term(query)), *conjuncts(query.condition)])
+        unscored = np.flatnonzero(found if request.allowed.mask is None else found & request.allowed.mask)[
+            : request.k
+        ]
+        order = (docs := np.append(docs, unscored)).argsort()
+        return exhaustive.best(
+            docs[order], np.append(scores, np.zeros_like(unscored, np.float32))[order], request.k
+        )
+
+    def _rank_by_terms(self, queries: Queries, batch: QueryBatch, request: Request) -> Ranked:
         if batch.replaced is not None and batch.replaced.any() and not request.scorer.is_separable:
             raise UsageError(f"{request.scorer} has no IDF that relevance weights could replace")
         if not (request.k and self.snapshot.totals.nonempty and batch.terms):

@@ -6,7 +6,7 @@ from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
 from ..analysis import Analyzer, get_analyzer
 from ..errors import UsageError
-from ..jit.arrays import I64
+from ..jit.arrays import I64, U8
 from ..jit.strings import Spans
 
 _SEPARATORS = regex.compile(r"[^\p{Alphabetic}\p{N}]+")
@@ -27,10 +27,10 @@ def built_in_analyzer(name: str) -> TextAnalyzer:
 class _Alphanumeric(Analyzer):
     """Cuts at whatever is neither a letter nor a digit, as tantivy's simple tokenizer does."""
 
-    def _run_scanner(self, spans: Spans, bounds: I64, is_ascii: bool, firsts: I64) -> None:
+    def _run_scanner(self, spans: Spans, bounds: I64, is_ascii: bool, firsts: I64, roles: U8) -> None:
         blanked = _SEPARATORS.sub(lambda match: " " * len(match[0].encode()), bytes(spans.text).decode())
         text = np.frombuffer(blanked.encode(), np.uint8)
-        super()._run_scanner(spans._replace(text=text), bounds, is_ascii, firsts)
+        super()._run_scanner(spans._replace(text=text), bounds, is_ascii, firsts, roles)
 
 
 def mirror(native: TextAnalyzer) -> Analyzer:

@@ -85,8 +85,8 @@ def test_what_cannot_be_used_is_refused(index, call):
     "query",
     [
         *(
-            "kyte~2",
-            "kyte~",
+            "kyte~3",
+            "kyte~0.8",
             '"red kite"~',
             '"red kite"~1.5',
             "(red kite)~2",

@@ -58,6 +58,12 @@ class TermVectorData(NamedTuple):
     term_vector_data: U8
 
 
+class StopWords(NamedTuple):
+    stop_starts: I32
+    stop_data: U8
+    stop_keys: U32
+
+
 class WordStatistics(NamedTuple):
     word_terms: I32
     word_counts: I64

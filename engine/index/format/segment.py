@@ -20,6 +20,7 @@ from .layout import (
     Partitions,
     Passages,
     Positions,
+    StopWords,
     TermVectorData,
     Vectors,
     WeightCodes,
@@ -110,6 +111,12 @@ class Segment:
     @cached_property
     def passages(self) -> Passages | None:
         return self.whole(Passages) if Passages._fields[0] in self.file else None
+
+    def stop_words(self, is_whole: bool = False) -> StopWords:
+        """For a kernel. They are empty in a segment of format 1, where any word may stand for a stop word."""
+        if StopWords._fields[0] not in self.file:
+            return StopWords(np.zeros(0, np.int32), np.zeros(0, np.uint8), np.zeros(0, np.uint32))
+        return self.whole(StopWords) if is_whole else self.sections(StopWords)
 
     def origins(self, docs: I64) -> I64:
         firsts, origins = self.whole(Origins)

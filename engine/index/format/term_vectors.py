@@ -1,30 +1,11 @@
 """How each document's terms are encoded: twice the gap to the term before, plus one if a count follows."""
 
-from ...jit import kernel, step
+from ...jit import kernel
 from ...jit.arrays import I32, I64, U8
 from .layout import TermVectorData
+from .varints import read_varint, write_varint
 
 MOST_BYTES = 10  # for one term and its count
-
-
-@step
-def _write_varint(data: U8, at: int, value: int) -> int:
-    while value >= 0x80:
-        data[at] = value & 0x7F | 0x80
-        value >>= 7
-        at += 1
-    data[at] = value
-    return at + 1
-
-
-@step
-def _read_varint(data: U8, at: int) -> tuple[int, int]:
-    value = shift = 0
-    while data[at] >= 0x80:
-        value |= (data[at] & 0x7F) << shift
-        shift += 7
-        at += 1
-    return value | data[at] << shift, at + 1
 
 
 @kernel(cost=lambda cells: 2 * len(cells))
@@ -36,9 +17,9 @@ def encode_term_vectors(doc_starts: I32, cells: I64, data: U8, ends: I32) -> Non
         for cell in range(doc_starts[doc], doc_starts[doc + 1]):
             term = cells[cell] >> 32
             tf = cells[cell] & 0xFFFFFFFF
-            at = _write_varint(data, at, 2 * (term - previous) + (tf > 1))
+            at = write_varint(data, at, 2 * (term - previous) + (tf > 1))
             if tf > 1:
-                at = _write_varint(data, at, tf)
+                at = write_varint(data, at, tf)
             previous = term
         ends[doc] = at
 
@@ -52,10 +33,10 @@ def decode_term_vectors(encoded: TermVectorData, docs: I64, terms: I64, counts: 
         end = encoded.term_vector_starts[docs[i] + 1]
         term = 0
         while at < end:
-            value, at = _read_varint(encoded.term_vector_data, at)
+            value, at = read_varint(encoded.term_vector_data, at)
             term += value >> 1
             terms[cell] = term
             counts[cell] = 1
             if value & 1:
-                counts[cell], at = _read_varint(encoded.term_vector_data, at)
+                counts[cell], at = read_varint(encoded.term_vector_data, at)
             cell += 1

@@ -5,6 +5,10 @@ counts, which only changes need; the first change to its index writes it anew (`
 """
 
 import re
+from dataclasses import replace
+
+from ...analysis import Analyzer, get_analyzer
+from ...analysis.normalize import Normalizer
 
 from ...errors import StorageError
 
@@ -12,7 +16,7 @@ from ...errors import StorageError
 VERSIONS = {"manifest": 2, "segment": 2, "deletions": 2, "attachment": 1, "source files": 2}
 
 _TOKENIZERS_OF_1 = {
-    "standard": "2713a7b62d9c471c",
+    "standard": "973ccd75708bfc3d",
     "lucene": "b81bd493f6487c53",
     "whitespace": "55bbdb966bb44ce5",
 }
@@ -47,8 +51,14 @@ def format1_words(words: bytes, prefix: str) -> list[str]:
     return re.findall(f"\n({re.escape(prefix)}.*)", words.decode())
 
 
+def analyzer(name: str, version: int) -> Analyzer:
+    """French words in format 1 kept their ligatures."""
+    found = get_analyzer(name)
+    return replace(found, normalize=Normalizer(name, "æœ")) if (name, version) == ("french", 1) else found
+
+
 def fingerprint(stored: str, analyzer: str, version: int) -> str:
-    """That of format 1 says nothing of the tokenizer, which was then always the same."""
+    """That of format 1 says nothing of the tokenizer. These ones put its words at the same positions."""
     return (
         f"{stored}\n{_TOKENIZERS_OF_1.get(analyzer, _TOKENIZERS_OF_1['standard'])}"
         if version == 1

@@ -20,7 +20,7 @@ _LAST_CHARACTER = "\U0010ffff"
 class WordWriter:
     def __init__(self) -> None:
         self.table = StringTable()
-        self.terms: I32 = np.zeros(0, np.int32)  # -1 for a stop word
+        self.terms: I32 = np.zeros(0, np.int32)  # negative for a stop word
         self._counts: I64 = np.zeros(0, np.int64)
 
     def set_terms(self, words: I32 | slice, terms: I32) -> None:

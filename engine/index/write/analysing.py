@@ -6,6 +6,7 @@ from ...analysis import Analyzer
 from ...jit import kernel
 from ...jit.arrays import I32, I64, grown
 from ...jit.strings import Spans, StringTable
+from ..format.stop_words import stop_word_key
 from .batches import Texts
 from .builder import SegmentBuilder, Stage
 from .inverter import ScannedBatch
@@ -72,9 +73,12 @@ class BatchAnalyzer:
         table = self._builder.words.table
         known = table.count
         numbers = table.intern(Spans.of(words))
-        stems = Spans.of(self._analyzer.stem(table.decode(known)))
+        new = table.decode(known)
+        stems = Spans.of(self._analyzer.stem(new))
         kept = np.flatnonzero(stems.ends > stems.starts)
-        terms = np.full(table.count - known, -1, np.int32)
+        stopped = np.flatnonzero(stems.ends == stems.starts)
+        terms = np.empty(len(new), np.int32)
+        terms[stopped] = self._builder.stop_terms(stop_word_key(new[place]) for place in stopped)
         terms[kept] = self._builder.terms.intern(stems.take(kept))
         self._builder.words.set_terms(slice(known, table.count), terms)
         return numbers

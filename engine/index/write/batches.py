@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...documents import Document, field_text, field_value, is_text
+from ...documents import FILE_FIELDS, Document, field_text, field_value, is_text
 from ...errors import DocumentError, InputError
 from ...jit.arrays import F32, I64, joined
 from ..format.layout import Vectors
@@ -197,7 +197,7 @@ def _batch(chunk: _Chunk, schema: Schema, id_field: str | None, seen: set[str]) 
         rows = range(len(documents))
         by_key = {name: Values(rows, [field_value(d, name) for d in documents]) for name in schema.fields}
     else:
-        by_key = _without_ids(by_key, identities)
+        by_key = _without_ids(by_key, identities) | (_file_values(documents) if "file" in by_key else {})
     encoded = {name: texts for name, own in by_key.items() if (texts := _encoded(own))}
     seen.update(encoded)
     schema.admit(encoded)
@@ -237,6 +237,14 @@ def stored_form(
     return Stored(ids, packed, origins, columns, passages)
 
 
+def _file_values(documents: list[Document]) -> dict[str, Values]:
+    """Of the documents that are files, or their passages. A record may have a key `file` of its own."""
+    rows = [
+        row for row, document in enumerate(documents) if field_value(document, "file.folders") is not None
+    ]
+    return {name: Values(rows, [field_value(documents[row], name) for row in rows]) for name in FILE_FIELDS}
+
+
 def _without_ids(by_key: dict[str, Values], identities: Identities) -> dict[str, Values]:
     """An id is not searched."""
     searched = dict(by_key)
@@ -251,7 +259,7 @@ def _without_ids(by_key: dict[str, Values], identities: Identities) -> dict[str,
 def _encoded(own: Values) -> Values | None:
     """The text of each value as UTF-8, or None if no value is text."""
     try:
-        return Values(own.rows, list(map(str.encode, own.values)))
+        return Values(own.rows, list(map(str.encode, own.values))) if own.values else None
     except TypeError:
         if not any(map(is_text, own.values)):
             return None

@@ -65,6 +65,7 @@ class SegmentBuilder:
         self._vectors: dict[str, list[Vectors]] = {}
         self._typed_bytes = 0
         self._ids = StringTable()
+        self._stop_words: dict[int, int] = {}
         self._fields: dict[str, int] = {}
         self._origins: list[I64] = []
         self._earlier: list[I32] = []
@@ -86,6 +87,10 @@ class SegmentBuilder:
 
     def field_numbers(self, names: Iterable[str]) -> I64:
         return np.array([self._fields.setdefault(name, len(self._fields)) for name in names], np.int64)
+
+    def stop_terms(self, keys: Iterable[int]) -> list[int]:
+        """What stands for each of these stop words among the terms: -1 less its number."""
+        return [-1 - self._stop_words.setdefault(key, len(self._stop_words)) for key in keys]
 
     def store(self, stored: Stored, on_repeats: Callable[[I64], None] | None = None) -> None:
         """`on_repeats` is told the rows whose id came before. What it raises ends the building."""
@@ -139,6 +144,7 @@ class SegmentBuilder:
         self._out.add_strings("id", self._ids.trimmed())
         self._out.add_strings("term", self.terms.trimmed())
         self.words.write(self._out)
+        self._out.extend("stop_keys", np.array(list(self._stop_words), np.uint32))
         self._passages.write(self._out)
         origins = joined(self._origins, np.int64)
         firsts = np.flatnonzero(np.diff(origins, prepend=-1))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...jit.arrays import I32, I64, joined, offsets
-from ..format import term_vectors
+from ..format import stop_words, term_vectors
 from ..format.container import ContainerWriter
 from ..format.postings import (
     MAX_CODES,
@@ -59,7 +59,7 @@ class Inverter:
             self.nbytes += array.nbytes
 
     def add(self, batches: list[ScannedBatch], term_of_form: I32) -> None:
-        """Invert at most a window's worth of documents. They take more windows if codes partition out."""
+        """Invert at most a window's worth of documents. They take more windows if codes run out."""
         columns: list[NDArray[Any]] = [np.concatenate(column) for column in zip(*batches, strict=True)]
         tokens, extent_sizes, extent_fields, doc_extents = columns
         batches.clear()
@@ -75,9 +75,16 @@ class Inverter:
             extent_lengths=sizes.extent_lengths,
             extent_ends=sizes.extent_ends,
         )
+        self._keep_stop_words(text)
         done = 0
         while done < docs:
             done = self._add_window(text, sizes, terms, done)
+
+    def _keep_stop_words(self, text: Tokens) -> None:
+        data = np.empty(stop_words.MOST_BYTES * len(text.tokens), np.uint8)
+        ends = np.empty(len(text.doc_extents) - 1, np.int32)
+        kernels.encode_stop_words(text, data, ends)
+        self._keep(stop_ends=ends + self._sizes["stop_data"], stop_data=data[: ends[-1]].copy())
 
     def _open_codebook(self) -> Codebook:
         """Windows share a codebook, which then stays in the CPU's cache, until it is three quarters full."""
@@ -171,11 +178,12 @@ class Inverter:
     def write(self, out: ContainerWriter, terms: int, fields: int) -> dict[str, Any]:
         """Write all that was inverted. Returns the totals for the segment's note."""
         self._close_codebook()
-        for name in "postings", "position_skips", "position_data", "term_vector_data":
+        for name in "postings", "position_skips", "position_data", "term_vector_data", "stop_data":
             out.add(name, self._parts.pop(name))
         column = {name: np.concatenate(parts) for name, parts in self._parts.items()}
         column["window_docs"] = offsets(column.pop("window_sizes"))
         column["doc_extents"] = offsets(column["doc_extents"])
+        column["stop_starts"] = np.append(0, column.pop("stop_ends"))
         column["term_vector_starts"] = np.append(0, column.pop("term_vector_ends"))
         for name, numbers in (column | self._partitions_by_term(terms)).items():
             out.add_narrowed(name, numbers)
@@ -218,4 +226,6 @@ def _local_terms(tokens: I32, term_of_form: I32) -> tuple[I32, I32]:
     kernels.mark_terms(tokens, term_of_form, used)
     used[0] = 0
     place = np.cumsum(used, dtype=np.int32) - 1
-    return np.flatnonzero(used[1:]).astype(np.int32), place[term_of_form + 1]
+    return np.flatnonzero(used[1:]).astype(np.int32), np.where(
+        term_of_form < 0, term_of_form, place.take(term_of_form + 1, mode="clip")
+    )

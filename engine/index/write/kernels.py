@@ -19,6 +19,7 @@ from ..format.postings import (
     skip_before,
     write_position,
 )
+from ..format.stop_words import write_stop_word
 
 # The columns of a code. PARENT is the previous link plus one; TF adds up the whole chain.
 PARENT, FIELD, FIELD_TF, FIELD_LENGTH, LENGTH, WIDTH, TF, USES = range(8)
@@ -31,7 +32,7 @@ TALLY_COLUMNS = 4
 class Tokens(NamedTuple):
     """An extent is one field of one document. Extents without tokens are left out."""
 
-    tokens: I32  # twice the form, then the term (-1: a stop word); plus one if stacked on the token before
+    tokens: I32  # twice the form, then the term (a stop word's is negative); plus one if it is stacked
     extent_starts: I64
     extent_fields: I64
     doc_extents: I64
@@ -64,7 +65,7 @@ class DocPostings(NamedTuple):
 def mark_terms(tokens: I32, term_of_form: I32, used: U8) -> None:
     """Set `used[term + 1]` for the term of each token."""
     for i in range(len(tokens)):
-        used[term_of_form[tokens[i] >> 1] + 1] = 1
+        used[max(term_of_form[tokens[i] >> 1], -1) + 1] = 1
 
 
 @kernel(cost=lambda text: 2 * len(text.tokens))
@@ -84,6 +85,23 @@ def measure(text: Tokens, term_of_form: I32, sizes: Sizes) -> None:
             sizes.extent_ends[extent] = position
         sizes.doc_lengths[doc] = length
         sizes.doc_widths[doc] = position_width(position)
+
+
+@kernel(cost=lambda text: len(text.tokens))
+def encode_stop_words(text: Tokens, data: U8, ends: I32) -> None:
+    at = 0
+    for doc in range(len(ends)):
+        gap = 0
+        for i in range(
+            text.extent_starts[text.doc_extents[doc]], text.extent_starts[text.doc_extents[doc + 1]]
+        ):
+            token = text.tokens[i]
+            if token < 0 and not token & 1:
+                at = write_stop_word(data, at, -1 - (token >> 1), gap)
+                gap = 0
+            else:
+                gap += 1 - (token & 1)
+        ends[doc] = at
 
 
 @step

@@ -1,6 +1,7 @@
 """Merges segments from their postings and positions. No text is analysed again."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from ...documents import Document, field_value, is_text
 from ...errors import DocumentError
 from ...jit import kernel
 from ...jit.arrays import I32, I64, offsets
-from ..format.layout import Partitions, Positions, WordStatistics
+from ..format.layout import Partitions, Positions, StopWords, WordStatistics
 from ..format.postings import (
     MAX_WINDOW,
     code_of,
@@ -17,6 +18,7 @@ from ..format.postings import (
     read_position,
 )
 from ..format.segment import Segment
+from ..format.stop_words import MAX_STOP_WORDS, read_stop_word
 from ..format.store import unpack
 from ..part import Part
 from .batches import BATCH_DOCUMENTS, Stored, stored_form, values_by_key
@@ -52,12 +54,35 @@ def _list_tokens(
                 at += width
 
 
+@kernel(cost=lambda keys: 2 * len(keys))
+def _list_stop_words(stored: StopWords, docs: I64, doc_starts: I64, forms: I32, keys: I64) -> int:
+    """The same for the stop words of these documents. Returns how many there are."""
+    count = 0
+    for i in range(len(docs)):
+        at = stored.stop_starts[docs[i]]
+        position = -1
+        while at < stored.stop_starts[docs[i] + 1]:
+            number, position, at = read_stop_word(stored.stop_data, at, position)
+            keys[count] = (doc_starts[i] + position) << _FORM_BITS | forms[number]
+            count += 1
+    return count
+
+
+class _Forms(NamedTuple):
+    """One form for each of a segment's terms and stop words. Those of stop words are the lower."""
+
+    of_terms: I32
+    of_stop_words: I32
+
+
 def merge(parts: Sequence[Part], builder: SegmentBuilder, most_docs: int) -> None:
     """Give the builder the live documents of these parts, in their order."""
     for part in parts:
         terms = _copy_vocabulary(part, builder)
-        term_of_form = np.arange(-1, builder.terms.count, dtype=np.int32)  # form 0 is any stop word
-        for docs, scanned in _scanned_batches(part, terms + 1, min(most_docs, BATCH_DOCUMENTS)):
+        term_of_form = np.arange(-MAX_STOP_WORDS, builder.terms.count, dtype=np.int32)
+        stop_terms = builder.stop_terms(part.segment.stop_words(is_whole=True).stop_keys.tolist())
+        forms = _Forms(terms + MAX_STOP_WORDS, np.array(stop_terms, np.int32) + MAX_STOP_WORDS)
+        for docs, scanned in _scanned_batches(part, forms, min(most_docs, BATCH_DOCUMENTS)):
             documents, stored = read_stored(part.segment, docs, part.segment.origins(docs))
             builder.store(stored)
             fields = _copy_fields(part.segment, documents, stored, builder)
@@ -101,22 +126,26 @@ def _copy_vocabulary(part: Part, builder: SegmentBuilder) -> I32:
     return terms
 
 
-def _scanned_batches(part: Part, form_of_term: I32, most_docs: int) -> Iterator[tuple[I64, ScannedBatch]]:
+def _scanned_batches(part: Part, forms: _Forms, most_docs: int) -> Iterator[tuple[I64, ScannedBatch]]:
     """Live documents, and their tokens as the analyzer gave them, with one form for each term."""
     segment = part.segment
     partitions = segment.whole(Partitions)
-    partition_forms = form_of_term.repeat(np.diff(partitions.term_partitions))
+    partition_forms = forms.of_terms.repeat(np.diff(partitions.term_partitions))
     by_window = partitions.partition_windows.argsort(kind="stable")
     bounds = partitions.partition_windows[by_window].searchsorted(np.arange(len(partitions.window_docs)))
     for window, first in enumerate(partitions.window_docs[:-1].tolist()):
         docs = first + np.flatnonzero(part.live[first : partitions.window_docs[window + 1]])
         if len(docs):
             own = by_window[bounds[window] : bounds[window + 1]]
-            yield from _cut(docs, _scan_window(segment, docs, first, own, partition_forms[own]), most_docs)
+            yield from _cut(
+                docs,
+                _scan_window(segment, docs, first, own, partition_forms[own], forms.of_stop_words),
+                most_docs,
+            )
 
 
 def _scan_window(
-    segment: Segment, docs: I64, first_doc: int, own_partitions: I64, forms: I32
+    segment: Segment, docs: I64, first_doc: int, own_partitions: I64, forms: I32, stop_forms: I32
 ) -> ScannedBatch:
     first_extents, fields, lengths, ends = segment.extents(docs)
     doc_extents = np.diff(first_extents).astype(np.int64)
@@ -128,9 +157,9 @@ def _scan_window(
     doc_starts[docs - first_doc] = starts[first_extents[:-1]]
     keys = np.empty(lengths.sum(), np.int64)
     _list_tokens(segment.whole(Partitions), segment.whole(Positions), own_partitions, forms, doc_starts, keys)
-    is_gap = np.ones(starts[-1], np.bool_)
-    is_gap[keys >> _FORM_BITS] = False
-    keys = np.sort(np.append(keys, np.flatnonzero(is_gap) << _FORM_BITS))
+    more = np.empty(starts[-1], np.int64)
+    count = _list_stop_words(segment.stop_words(), docs, starts[first_extents[:-1]], stop_forms, more)
+    keys = np.sort(np.append(keys, more[:count]))
     positions = keys >> _FORM_BITS
     tokens = (keys & ((1 << _FORM_BITS) - 1)).astype(np.int32) << 1
     tokens[1:] |= positions[1:] == positions[:-1]

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ...analysis import get_analyzer
 from ...documents import id_texts
 from ...errors import UsageError
 from ...jit.arrays import I64
@@ -51,6 +52,7 @@ class Writer:
         self.settings = copy.deepcopy(base.settings)
         self.changes = Changes()
         if base.format == 1:
+            self._base = replace(base, analyzer=get_analyzer(base.analyzer.name))
             origins = upgrade.number_files(base, self.sources)
             for name in origins.attachments:
                 self.detach(name)

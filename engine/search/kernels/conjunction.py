@@ -6,7 +6,7 @@ scored as MaxScore scores them, and positions are read only for one that would e
 
 from typing import NamedTuple
 
-from ...index.format.layout import Extents, Positions
+from ...index.format.layout import Extents, Positions, StopWords
 from ...index.format.postings import (
     MAX_WINDOW,
     code_of,
@@ -42,7 +42,8 @@ class Required(NamedTuple):
 
 class Requirements(NamedTuple):
     required: Required
-    positions: Table[Positions]  # these three for each segment, if there are phrases
+    positions: Table[Positions]  # these four for each segment, if there are phrases
+    stop_words: Table[StopWords]
     extents: Table[Extents]
     fields: Table[FieldNumbers]
 
@@ -95,16 +96,19 @@ def _holds_phrases(
         positions = needs.positions[window.segment]
         slots = needs.required.slots[phrases[phrase + FIRST] : phrases[phrase + END]]
         for slot in range(0, len(slots), SLOT):
+            if slots[slot + ROW] < 0:
+                continue
             posting = _find(window, terms, places[slots[slot + ROW]], offset)
             code = window.codebook + code_of(window.postings[posting])
             slots[slot + COUNT], slots[slot + WIDTH] = positions.code_tf[code], positions.code_width[code]
             slots[slot + START] = positions_start(positions, window.postings, window.codebook, posting)
+        stops = needs.stop_words[window.segment]
         extents = needs.extents[window.segment]
         fields = needs.fields[window.segment].numbers
         doc = window.first - window.base + offset
         slop = phrases[phrase + SLOP]
         field = phrases[phrase + FIELD]
-        if not holds_phrase(positions.position_data, extents, fields, doc, slots, slop, field):
+        if not holds_phrase(positions.position_data, stops, extents, fields, doc, slots, slop, field):
             return False
     return True
 

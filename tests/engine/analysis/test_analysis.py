@@ -15,7 +15,16 @@ from axiomsearch.engine.analysis import ANALYZERS
     [
         ("english", "The dog's running, from vitamin C", "dog run from vitamin c"),
         ("english", "C++ and F# x#y", "c++ f# x y"),
-        ("english", "SKU-4471-A well-known", "sku 4471 sku-4471-a well known"),
+        ("english", "SKU-4471-A well-known", "sku 4471 sku-4471-a well known well-known"),
+        (
+            "standard",
+            "getHTTPResponse iPhone URLs mRNA",
+            "gethttpresponse get http response iphone urls mrna",
+        ),
+        ("english", "self.get_users() --dry-run", "self get user get_users dri run dry-run"),
+        ("standard", "v1.2-rc 2,750 1,2 12:30", "v1 2 v1.2 rc v1.2-rc 2 750 2750 1 2 12 30 12:30"),
+        ("standard", "a.bc@ex.org ends.Another", "a bc a.bc ex org ex.org a.bc@ex.org ends another"),
+        ("french", "nœud", "noeud"),
         ("english", "ＡＢＣ ﬁsh co\u00adop Øl", "abc fish coop ol"),
         ("standard", "The Dogs ٣ ΟΔΌΣ мой", "the dogs 3 οδοσ мой"),
         ("standard", "東京都 iPhoneを", "東 東京 京 京都 都 iphone を"),
