@@ -12,7 +12,7 @@ from typing import NamedTuple
 import platformdirs
 
 from ..api import Index, Location
-from ..documents import PASSAGE_COUNT, Document, field_text, id_keys, is_text
+from ..documents import FILE_FIELDS, PASSAGE_COUNT, Document, field_text, id_keys, is_text, title_key
 from ..errors import InputError, StorageError, UsageError
 from ..index.storage import MANIFEST, FolderStorage, is_index, is_index_file
 from .folders import Include
@@ -21,7 +21,7 @@ from .formats.streams import RecordBatch
 from .sources import File, FileOutcome, Sources
 from .syncing import Progress, Synced, if_current, sync, synced_sources
 
-_FIELDS = ("title", "text")
+_FIELDS = ("title", "tags", "text", *FILE_FIELDS)
 _PRIVATE = 0o700
 
 
@@ -49,13 +49,15 @@ class _Notes(Sources):
 def _as_notes(batches: Iterable[RecordBatch], file: File, type: str) -> Iterator[RecordBatch]:
     """Two tables that both count from 1 must not replace each other's rows, so ids name the file."""
     path = os.fsencode(file.path).decode(errors="backslashreplace")
-    about = {"name": os.path.basename(path), "path": path, "type": type}
+    about = {"name": os.path.basename(path), "path": path, "type": type, "folders": file.folders}
     count = 0
     for batch in batches:
         notes = []
         for row, record in enumerate(batch.documents):
             place = {"line": batch.lines[row]} if batch.lines else {}
-            notes.append(_as_note(record, f"{path}#{count + row + 1}", about | place))
+            notes.append(
+                _as_note(record, f"{path}#{count + row + 1}", about | place | {"record": count + row + 1})
+            )
         count += len(notes)
         yield batch._replace(documents=notes)
 
@@ -64,7 +66,7 @@ def _as_note(record: Document, id: str, about: Document) -> Document:
     texts = {key: field_text(record, key) for key, value in record.items() if is_text(value)}
     for key in id_keys(list(texts))[:1]:
         del texts[key]
-    title = next((texts.pop(key) for key in list(texts) if key.lower() == "title"), "")
+    title = texts.pop(title_key(texts) or "", "")
     own = {key: value for key, value in record.items() if key != PASSAGE_COUNT}  # all are numbered as one
     return own | {"_id": id, "title": title, "text": "\n".join(texts.values()), "file": about}
 
@@ -118,7 +120,7 @@ def _usable(cache: Path) -> Index | None:
     try:
         index = Index.open(cache)
         index.count()  # which fails if the analyzer has changed
-        return index if synced_sources(index) else None
+        return index if synced_sources(index) and index.fields == _FIELDS else None
     except StorageError:
         return None
 

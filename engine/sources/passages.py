@@ -1,6 +1,6 @@
 """Cuts long documents into passages, and groups the hits on passages by what they were cut from."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import accumulate, islice, pairwise
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..analysis.sentences import split_sentences
 from ..documents import (
+    PAGED_TYPES,
     PASSAGE_COUNT,
     UNNAMED_PREFIX,
     Document,
@@ -17,6 +18,7 @@ from ..documents import (
     is_guess,
     key_of,
     parent_id,
+    title_key,
 )
 from ..errors import UsageError
 from .keys import TEXT_KEYS, with_checked_id
@@ -50,16 +52,16 @@ def passages_of(document: Document, words: int, id_field: str | None = None) -> 
     if id_field is not None:
         document = with_checked_id(document, id_field)
     id_key = id_key_of(document)
-    title_key = key_of(document, "title")
-    text_key = _text_key(document, (id_key, title_key))
+    titled = title_key(document)
+    text_key = _text_key(document, (id_key, titled))
     id = id_text(document[id_key]) if id_key else None
-    title = document[title_key] if title_key else ""
+    title = (document[titled] if titled else "") or ""
     text = document[text_key] if text_key else ""
     # A guessed key stays, so that the index can tell when records share it.
-    taken = title_key, text_key, None if id_key and is_guess(id_key) else id_key
+    taken = titled, text_key, None if id_key and is_guess(id_key) else id_key
     rest = {key: value for key, value in document.items() if key not in taken}
     file = rest.pop("file") if isinstance(field_value(rest, "file.path"), str) else None
-    is_paged = file is not None and file.get("type") == "pdf"
+    is_paged = file is not None and file.get("type") in PAGED_TYPES
     is_file = file is not None and id == file["path"]
     parent = {**rest, "id": id or _fingerprint(document)}
     spans = list(_spans(text, words, is_paged)) or [(0, 0)]
@@ -72,9 +74,24 @@ def passages_of(document: Document, words: int, id_field: str | None = None) -> 
         yield (
             passage
             | {"title": title, "text": text[start:end], PASSAGE_COUNT: len(spans)}
-            | ({"file": {**file, "page" if is_paged else "line": place}} if file else {})
+            | (
+                {"file": {**_cut_outline(file, start, end), "page" if is_paged else "line": place}}
+                if file
+                else {}
+            )
             | ({"parent": dict(parent)} if rest or not is_file else {})
         )
+
+
+def _cut_outline(file: Document, start: int, end: int) -> Document:
+    """With only the headings and definitions of this stretch."""
+    own = dict(file)
+    for name in "heading", "definition":
+        if starts := file.get(f"{name}_starts"):
+            inside = slice(bisect_left(starts, start), bisect_left(starts, end))
+            own[f"{name}s"] = file[f"{name}s"][inside]
+            own[f"{name}_starts"] = [at - start for at in starts[inside]]
+    return own
 
 
 def group_hits(hits: Iterable["Hit"]) -> dict[str, list["Hit"]]:

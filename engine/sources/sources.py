@@ -12,7 +12,7 @@ from ..documents import ID_KEYS, PASSAGE_COUNT, Document, id_keys, is_guess
 from ..errors import InputError, UsageError
 from ..index.origins import NO_ORIGIN, Locatable, Located
 from ..index.source_files import Stamp
-from .folders.listing import Include, Listing
+from .folders.listing import Include, Listing, is_within
 from .formats.readers import (
     KNOWN_TYPES,
     Format,
@@ -46,6 +46,13 @@ class File(NamedTuple):
     @property
     def size(self) -> int:
         return self.stamp[0] if self.stamp else 0
+
+    @property
+    def folders(self) -> list[str]:
+        """Those between its source and itself."""
+        root = self.listing.root
+        inner = Path(self.path).relative_to(root).parts[:-1] if is_within(self.path, root) else ()
+        return [os.fsencode(name).decode(errors="replace") for name in inner]
 
     def reason(self, error: InputError) -> str:
         """The message, without the path that opens it."""
@@ -188,7 +195,11 @@ class Sources(Iterable[Document], Locatable):
             outcome.error = error
 
     def _read(self, file: File, format: Format, options: ReadOptions) -> Iterator[RecordBatch]:
-        return read_file(file.shown, options_for(format, options))
+        for batch in read_file(file.shown, options_for(format, options)):
+            for document in batch.documents if not format.has_records else ():
+                if "folders" in document.get("file", ()):
+                    document["file"]["folders"] = file.folders
+            yield batch
 
     def _is_fatal(self, outcome: FileOutcome, format: Format, error: InputError) -> bool:
         could_not_open = is_transient(error) and not outcome.documents

@@ -9,7 +9,6 @@ from dataclasses import replace
 
 from ...analysis import Analyzer, get_analyzer
 from ...analysis.normalize import Normalizer
-
 from ...errors import StorageError
 
 # The version in which each kind of file is written. The manifest's is the format of the index.

@@ -196,8 +196,12 @@ def _batch(chunk: _Chunk, schema: Schema, id_field: str | None, seen: set[str]) 
     if schema.is_fixed:
         rows = range(len(documents))
         by_key = {name: Values(rows, [field_value(d, name) for d in documents]) for name in schema.fields}
+        if set(FILE_FIELDS) <= by_key.keys():
+            by_key |= _file_values(documents, FILE_FIELDS)
     else:
-        by_key = _without_ids(by_key, identities) | (_file_values(documents) if "file" in by_key else {})
+        by_key = _without_ids(by_key, identities) | (
+            _file_values(documents, FILE_FIELDS) if "file" in by_key else {}
+        )
     encoded = {name: texts for name, own in by_key.items() if (texts := _encoded(own))}
     seen.update(encoded)
     schema.admit(encoded)
@@ -237,12 +241,15 @@ def stored_form(
     return Stored(ids, packed, origins, columns, passages)
 
 
-def _file_values(documents: list[Document]) -> dict[str, Values]:
-    """Of the documents that are files, or their passages. A record may have a key `file` of its own."""
+def _file_values(documents: list[Document], names: Iterable[str]) -> dict[str, Values]:
+    """Of files and their passages. A file of records is found by its name once, through the first."""
+    files = enumerate(document.get("file") for document in documents)
     rows = [
-        row for row, document in enumerate(documents) if field_value(document, "file.folders") is not None
+        row
+        for row, file in files
+        if isinstance(file, dict) and "folders" in file and file.get("record", 1) == 1
     ]
-    return {name: Values(rows, [field_value(documents[row], name) for row in rows]) for name in FILE_FIELDS}
+    return {name: Values(rows, [field_value(documents[row], name) for row in rows]) for name in names}
 
 
 def _without_ids(by_key: dict[str, Values], identities: Identities) -> dict[str, Values]:

@@ -42,6 +42,7 @@ _BLOCKS = (
     "figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, legend, main, ol, p, section, summary, "
     "table, ul"
 )
+_DEFINED = "dt[id] .descname, dfn"  # Sphinx marks the names of an API so
 _PARAGRAPH, _LINE = "\u2029", "\u2028"  # they mark the breaks until the source's own are folded away
 _BREAKS = {
     _BLOCKS: _PARAGRAPH,
@@ -75,7 +76,12 @@ def read_html(path: Path, options: ReadOptions) -> Iterator[RecordBatch]:
     body = mains[0] if len(mains) == 1 and mains[0].text().strip() else page.body
     titles = (node.text() for selector in ("title:not(svg *)", "h1") for node in page.css(selector))
     title = next(filter(str.strip, titles), "")
-    yield file_batch(path, "html", title, _laid_out(body.text()) if body else "")
+    if body is None:
+        yield file_batch(path, "html", title, "")
+        return
+    headings = [one_line(_laid_out(node.text())) for node in body.css("h1, h2, h3, h4, h5, h6")]
+    definitions = [node.text() for node in body.css(_DEFINED)]
+    yield file_batch(path, "html", title, _laid_out(body.text()), headings=headings, definitions=definitions)
 
 
 def _declared_encoding(head: bytes) -> str | None:

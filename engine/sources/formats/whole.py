@@ -1,10 +1,13 @@
 """What the readers share for which a file is one document."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from ...errors import InputError
 from ..options import ReadOptions
+from .outlines import Outline, located
 from .records import one_line
 from .streams import (
     MAX_RECORD_BYTES,
@@ -28,7 +31,23 @@ def whole_text(path: Path, options: ReadOptions, declared: Declared | None = Non
     return as_text(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), path)
 
 
-def file_batch(path: Path, type: str, title: str, text: str, **facts: int) -> RecordBatch:
+def file_batch(
+    path: Path,
+    type: str,
+    title: str,
+    text: str,
+    *,
+    headings: Sequence[str] | Outline = (),
+    definitions: Sequence[str] | Outline = (),
+    **facts: Any,
+) -> RecordBatch:
+    """`facts` go under `file`. Headings and definitions without their places are sought in the text."""
+    facts["folders"] = []
+    for name, given in ("heading", headings), ("definition", definitions):
+        own: Any = given
+        if outline := located(text, map(without_surrogates, own)) if own and isinstance(own[0], str) else own:
+            facts[f"{name}s"] = [entry for _, entry in outline]
+            facts[f"{name}_starts"] = [start for start, _ in outline]
     title = without_surrogates(one_line(title)[:_TITLE_CHARACTERS])
     if path == STDIN:  # without an id, so that the next input does not replace this one
         return RecordBatch(

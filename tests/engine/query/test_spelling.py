@@ -115,7 +115,8 @@ def test_numbers_stop_words_short_words_and_right_words_stay(typed):
 @pytest.mark.parametrize("query", ["necesary", "necesary~2", "necessray~1"])
 def test_a_rare_misspelling_never_outranks_the_common_word(query):
     index = texts(
-        rare="neccesary necessray " * 3, **{f"c{n}": "it was necessary to go on for a while" for n in range(3)}
+        rare="neccesary necessray " * 3,
+        **{f"c{n}": "it was necessary to go on for a while" for n in range(3)},
     )
     assert index.search(query, syntax=True, fuzzy=True).ids[:3] == ["c0", "c1", "c2"]
 
