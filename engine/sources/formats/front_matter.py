@@ -52,7 +52,7 @@ def _plain(value: Any, budget: list[int], depth: int) -> Any:
 
 def tags_of(keys: Document) -> list[str]:
     """People write a list, or words parted by commas or spaces, with or without #."""
-    given = next((value for key, value in keys.items() if key.lower() in ("tags", "tag")), [])
+    given: Any = next((value for key, value in keys.items() if key.lower() in ("tags", "tag")), [])
     if isinstance(given, str):
         given = given.split("," if "," in given else None)
     tags = (str(tag).strip().removeprefix("#") for tag in given) if isinstance(given, list) else ()
