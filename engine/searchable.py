@@ -162,12 +162,20 @@ class Searchable:
             return NoHits("The search does have hits.")
         return why_no_hits(searcher, analysed, where)
 
-    def explain(self, query: QueryLike, id: str, scorer: Scorer | str | None = None) -> Explanation:
+    def explain(
+        self,
+        query: QueryLike,
+        id: str,
+        scorer: Scorer | str | None = None,
+        *,
+        syntax: bool = False,
+        fuzzy: bool = False,
+    ) -> Explanation:
         """How the document's score comes about, by term and field."""
         snapshot = self._ready().snapshot
         chosen = self._scorer(scorer)
         chosen.check_fields(snapshot.fields)
-        marked = _marked(snapshot, Query.of(query, snapshot.analyzer), [id])
+        marked = _marked(snapshot, parse_query(query, snapshot, syntax, fuzzy), [id])
         return explain(snapshot, marked.query, chosen, marked.docs)[0]
 
     def get(self, id: str | int) -> Document | None:

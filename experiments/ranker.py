@@ -43,6 +43,7 @@ class Ranker:
     where: "Where | None" = None
     syntax: bool = False
     by_document: bool = False  # a run lists each document once, in the place of its best passage
+    fuzzy: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "where", deepcopy(self.where))
@@ -90,6 +91,7 @@ class Ranker:
             algorithm,
             where=self.where,
             syntax=self.syntax,
+            fuzzy=self.fuzzy,
             feedback=self.feedback,
             relevant=relevant,
         )
@@ -161,6 +163,7 @@ class Ranker:
             threads=threads,
             where=self.where,
             syntax=self.syntax,
+            fuzzy=self.fuzzy,
             feedback=self.feedback,
         )
 

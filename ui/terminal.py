@@ -1,8 +1,10 @@
 """Text on its way to a terminal. Whatever users wrote passes through here, and stays text."""
 
+import os
 import re
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import click
@@ -21,6 +23,19 @@ def visible(text: str) -> str:
 def flowing(text: str) -> str:
     """For prose: each run of blanks and control characters becomes one space."""
     return re.sub(rf"(?:\s|{_CONTROL})+", " ", text)
+
+
+def linked(label: str, path: str) -> str:
+    """A link to a file (OSC 8). Terminals that have no links pass over it, except the two named here."""
+    has_links = sys.stdout.isatty() and os.environ.get("TERM") not in ("dumb", "linux")
+    if not has_links or os.environ.get("NO_COLOR") or not Path(path).is_absolute():
+        return label
+    return f"\x1b]8;;{Path(path).as_uri()}\x1b\\{label}\x1b]8;;\x1b\\"
+
+
+def visible_line(text: str) -> str:
+    """For a line of code, whose tabs are its indentation."""
+    return "\t".join(map(visible, text.split("\t")))
 
 
 def counted(number: int, noun: str) -> str:

@@ -16,7 +16,10 @@ from ..query.query import Query, QueryLike
 from ..scoring import Scorer
 from ..scoring.spec import frozen
 from ..statistics import Statistics
-from .highlight import Highlighter, Snippet, Span
+from .excerpts import Excerpt, code_excerpt, markdown_excerpt
+from .highlight import Highlighter, Snippet
+from .locations import Location, file_of, locate
+from .stretches import Span
 
 _PAGE = 10
 _WIDEST = 2**31  # characters, more than any document has
@@ -153,6 +156,12 @@ def _checked_scores(given: Any, count: int) -> NDArray[np.floating[Any]]:
     return scores if scores.dtype.kind == "f" else scores.astype(np.float64)
 
 
+def _checked_width(width: int) -> int:
+    if type(width) is not int or width < 1:
+        check_range("width", width, 1, np.inf)
+    return int(min(width, _WIDEST))
+
+
 def _copied(value: Any) -> Any:
     """The caller may change it. Far quicker than `deepcopy`."""
     if type(value) is dict:
@@ -178,7 +187,7 @@ class _Page:
 
     @cached_property
     def highlighter(self) -> Highlighter:
-        return Highlighter(self._statistics, self._docs, self._texts, self._query)
+        return Highlighter(self._statistics, self._docs, self.documents, self._texts, self._query)
 
 
 class Hit:
@@ -207,9 +216,33 @@ class Hit:
 
     def snippet(self, width: int = 200) -> Snippet:
         """The stretch of about `width` characters that shows the most of the query, title aside."""
-        if type(width) is not int or width < 1:
-            check_range("width", width, 1, np.inf)
-        return self._hits._page(self._rank).highlighter.snippet(self._rank % _PAGE, int(min(width, _WIDEST)))
+        return self._hits._page(self._rank).highlighter.snippet(self._rank % _PAGE, _checked_width(width))
+
+    def excerpt(self, width: int = 200) -> Excerpt:
+        """The snippet as people read it: code in whole lines, and Markdown without its marks."""
+        snippet = self.snippet(width)
+        page = self._hits._page(self._rank)
+        row = self._rank % _PAGE
+        kind = file_of(page.documents[row]).get("type")
+        if snippet.field != "text" or kind not in ("code", "markdown"):
+            return Excerpt.of(snippet)
+        width = _checked_width(width)
+        text = field_text(page.documents[row], "text")
+        best = page.highlighter.best_match(row, width)
+        matches = page.highlighter.matches(row, "text")
+        if kind == "code":
+            return code_excerpt(text, best, matches, width)
+        return markdown_excerpt(text, snippet, best, matches, width)
+
+    def location(self, width: int = 200) -> Location:
+        """Where in its file the best match of `snippet(width)` lies. Without a match, where the text starts."""
+        width = _checked_width(width)
+        page = self._hits._page(self._rank)
+        row = self._rank % _PAGE
+        if not (file := file_of(page.documents[row])):
+            return Location()
+        offset = page.highlighter.best_match(row, width)[0] if self.snippet(width).field == "text" else 0
+        return locate(file, field_text(page.documents[row], "text"), offset)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Hit) and (self.id, self.score) == (other.id, other.score)

@@ -80,7 +80,9 @@ def test_a_folder_is_searched_and_shown(call):
     assert call("index", "notes/idx", "notes").err == "Skipped notes/b.png: unsupported type\n"
     assert call("index", "notes/idx", "notes").err == "Skipped notes/b.png: unsupported type\n"
     shown = call("search", "notes/idx", "red", "kite").out
-    assert re.fullmatch(r"  1\. notes/a\.md  [\d.]+\n     Kites\n     # Kites The red kite flies\.\n", shown)
+    assert re.fullmatch(
+        r"  1\. notes/a\.md  line 1  [\d.]+\n     Kites\n     Kites The red kite flies\.\n", shown
+    )
 
 
 def test_a_folder_needs_no_earlier_step(call):
@@ -91,7 +93,7 @@ def test_a_folder_needs_no_earlier_step(call):
     assert ("notes/a.md" in first.out, "notes/data.jsonl" in first.err) == (True, True)
     assert call("search", "notes", "kite") == (0, first.out, "")
     shown = call("search", "notes", "hunts fly", "--passages", 4).out
-    assert re.findall(r"notes/a.md|line \d", shown) == ["notes/a.md", "line 1", "line 5"]
+    assert re.findall(r"notes/a.md|line \d", shown) == ["notes/a.md", "line 3", "line 5"]
     assert call("search", "notes", "kite", "--where", "file.path=notes/").out == first.out
     assert not call("search", "notes", "kite", "--where", "file.path=note").out
     assert {cache["folder"] for cache in call("cache", "--json").records} == {os.path.realpath("notes")}
@@ -143,7 +145,7 @@ def test_syntax_counts_and_advice(call):
     *hits, counts = call("search", "t4", "sat -dog", "--syntax", "--counts", "text", "--json").records
     assert ([hit["id"] for hit in hits], counts) == (["d0"], {"field": "text", "counts": [["cat sat", 1]]})
     assert "1  dog sat" in call("search", "t4", "sat", "-k", 1, "--counts", "text").out
-    assert 'Did you mean "bird"?' in call("search", "t4", "birt").err
+    assert 'Did you mean "bird"?' in call("search", "t4", "birt", "--no-fuzzy").err
 
 
 def test_delete_compact_info_and_check(call):
@@ -209,6 +211,7 @@ def test_an_empty_corpus(call):
         ("search t4 cat -k -1", "-k"),
         ("search t4 cat --depth 5", "--rerank"),
         ("search t4", "QUERY"),
+        ("search t4 cat --vimgrep --json", "--vimgrep"),
         ("search t4 cat --where year", "year=2020"),
         ("search t4 cat --where a=1 --where a=2", "a=a,b"),
         ("search t4 (cat --syntax", "bracket"),
@@ -342,3 +345,77 @@ def test_scifact(call, shared):
     plain, reranked = ndcg(), ndcg("--rerank")
     assert plain >= 0.675
     assert reranked >= 1.025 * plain
+
+
+def write_files(files):
+    for name, content in files.items():
+        Path("n", name).parent.mkdir(exist_ok=True)
+        Path("n", name).write_bytes(content.encode())
+
+
+def test_typos_are_forgiven_only_by_search(call):
+    found = call("search", "t4", "birt", "--json")
+    assert ([hit["id"] for hit in found.records], found.err) == (
+        ["d3"],
+        'Searched for "bird" instead of "birt".\n',
+    )
+    Path("topics.tsv").write_text("q\tbirt\n")
+    assert call("search", "t4", "birt", "--syntax").out == call("run", "t4", "topics.tsv").out == ""
+    assert Index.open("t4").explain("birt", "d3", fuzzy=True).score == pytest.approx(
+        found.records[0]["score"]
+    )
+
+
+@pytest.mark.parametrize("options", [[], ["--passages", 2]])
+def test_vimgrep_gives_true_lines_and_byte_columns(call, options):
+    write_files(
+        {
+            "a.py": "\ufeffé = kite\r\n",
+            "b.txt": "one two\r\n\r\n\tété à kite \x1b[2J\r\n",
+            "c.html": "<p>\n\n\nkite</p>",
+            "d.jsonl": '{"text": "a"}\n\n{"text": "b\\nc\\nkite"}\n',
+        }
+    )
+    a, b, c, d = sorted(call("search", "n", "kite", "--vimgrep", *options).out.splitlines())
+    assert (a, b, c) == ("n/a.py:1:6:é = kite", "n/b.txt:3:11:\tété à kite \\x1b[2J", "n/c.html:1:1:kite")
+    assert d.startswith("n/d.jsonl:3:1:")
+    hits = sorted(call("search", "n", "kite", "--json", *options).records, key=lambda hit: hit["id"])
+    assert [hit.get("line", "none") for hit in hits] == [1, 3, "none", 3]
+
+
+def test_vimgrep_leaves_out_what_is_no_file(call):
+    status, out, err = call("search", "t4", "cat", "--vimgrep")
+    assert (status, out, "2 hits without a file" in err) == (0, "", True)
+
+
+def test_k_counts_files_and_records_rather_than_passages(call):
+    write_files(
+        {
+            "a.txt": "kite kite. " * 50,
+            "b.txt": "kite x.",
+            "c.txt": "kite y.",
+            "d.csv": "text\nowl\nowl\nowl\n",
+        }
+    )
+    hits = call("search", "n", "kite", "--passages", 2, "-k", 2, "--json", "--explain").records
+    assert [(hit["rank"], Path(hit["id"]).name) for hit in hits] == [
+        (1, "a.txt#1"),
+        (2, "a.txt#2"),
+        (3, "a.txt#3"),
+        (51, "b.txt#1"),
+    ]
+    assert [hit["explanation"]["id"] for hit in hits] == [hit["id"] for hit in hits]
+    assert len(call("search", "n", "owl", "-k", 2, "--json").records) == 2
+
+
+def test_code_keeps_its_lines_and_paths_are_links_on_a_terminal(call, monkeypatch):
+    write_files({"a #é.py": "if a:\n    kite()\n"})
+    assert call("search", "n", "kite").out.splitlines()[1:] == ["     │ if a:", "     │     kite()"]
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    for terminal, links in ("xterm-256color", 1), ("dumb", 0):
+        monkeypatch.setenv("TERM", terminal)
+        assert (
+            len(re.findall(r"\x1b]8;;file:///\S*/n/a%20%23%C3%A9\.py\x1b\\", call("search", "n", "kite").out))
+            == links
+        )

@@ -1,17 +1,21 @@
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+import numpy as np
 
 from axiomsearch.engine import Hits, Searchable, explain_hits, open_collection
 from axiomsearch.experiments import Ranker
 
+from ..choosing import best_files
 from ..collection import is_plain_folder
 from ..tables import echo_lines
-from ..terminal import notice, print_json
+from ..terminal import counted, notice, print_json
 from ..views.results import (
     Group,
+    corrections_notice,
     count_lines,
     explanation_lines,
     explanation_record,
@@ -22,6 +26,7 @@ from ..views.results import (
     hit_record,
     move_record,
 )
+from ..views.vimgrep import vimgrep_line
 from .options import PATH, folder_options, query_options, ranker_options
 
 if TYPE_CHECKING:
@@ -33,9 +38,16 @@ ALGORITHMS = ("auto", "maxscore", "wand", "exhaustive")
 @click.command("search")
 @click.argument("path", metavar="INDEX_OR_FOLDER", type=PATH)
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
-@click.option("-k", metavar="N", type=click.IntRange(1), default=10, help="How many hits to show.")
+@click.option(
+    "-k",
+    metavar="N",
+    type=click.IntRange(1),
+    default=10,
+    help="How many hits to show. With passages, how many files.",
+)
 @ranker_options
 @query_options
+@click.option("--no-fuzzy", is_flag=True, help="Search for words only as they are spelled.")
 @click.option("--counts", metavar="FIELD", multiple=True, help="Count all matches by this field. Repeatable.")
 @click.option(
     "--relevant", metavar="ID", multiple=True, help="Expand the query from this document; repeatable."
@@ -43,17 +55,20 @@ ALGORITHMS = ("auto", "maxscore", "wand", "exhaustive")
 @click.option("--explain", is_flag=True, help="Break each score down by term, field and axiom.")
 @click.option("--algorithm", type=click.Choice(ALGORITHMS), default="auto", help="All give the same hits.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each hit.")
+@click.option("--vimgrep", is_flag=True, help="Print path:line:column:text for each hit, for an editor.")
 @folder_options
 def command(
     path: Path,
     words: tuple[str, ...],
     k: int,
     ranker: Ranker,
+    no_fuzzy: bool,
     counts: tuple[str, ...],
     relevant: tuple[str, ...],
     explain: bool,
     algorithm: str,
     as_json: bool,
+    vimgrep: bool,
     passages: int | None,
     hidden: bool,
     no_ignore: bool,
@@ -62,8 +77,13 @@ def command(
     """Show the documents that best match QUERY, with highlighted snippets.
 
     A folder needs no earlier step: its index is kept in your cache and brought up to date first.
-    QUERY is plain words, unless --syntax is given. After re-ranking, each hit shows how far it moved.
+    QUERY is plain words whose typos are forgiven, unless --syntax is given. After re-ranking, each hit shows
+    how far it moved.
     """
+    if vimgrep and (as_json or explain or counts):
+        raise click.UsageError(
+            "--vimgrep prints only places, so it does not go with --json, --explain or --counts"
+        )
     index: Searchable
     left_out: Sequence[str] = ()
     if is_plain_folder(path):
@@ -75,14 +95,23 @@ def command(
         if passages or hidden or no_ignore or follow_links:
             raise click.UsageError(f"{path} is an index; give the options that choose files to `index`")
     query = " ".join(words)
-    found = ranker.first_stage(index, query, k, algorithm, full_ids(index.statistics, relevant) or None)
+    ranker = replace(ranker, fuzzy=not no_fuzzy and not ranker.syntax)
+    marked = full_ids(index.statistics, relevant) or None
+    found, ranked, ranks = best_files(
+        lambda n: ranker.first_stage(index, query, n, algorithm, marked), ranker, k
+    )
+    if found.query.corrections:
+        notice(corrections_notice(found.query))
     if not found:
-        for line in *left_out, str(index.why_no_hits(query, where=ranker.where, syntax=ranker.syntax)):
+        reason = index.why_no_hits(query, where=ranker.where, syntax=ranker.syntax, fuzzy=ranker.fuzzy)
+        for line in *left_out, str(reason):
             notice(line)
         return
-    results = _Results(found, ranker, k, explain)
+    results = _Results(found, ranked, ranks, ranker, explain)
     if as_json:
         results.print_records()
+    elif vimgrep:
+        results.print_places()
     else:
         results.print_lines()
     for field in counts:
@@ -96,11 +125,12 @@ def command(
 
 
 class _Results:
-    def __init__(self, found: Hits, ranker: Ranker, k: int, explain: bool) -> None:
-        ranks = {doc: rank for rank, doc in enumerate(found.docs.tolist(), 1)} if ranker.depth else {}
-        self._hits = ranker.reorder(found)[:k]
-        self._earlier = {rank: ranks.get(doc) for rank, doc in enumerate(self._hits.docs.tolist(), 1)}
-        self._explanations = dict(enumerate(explain_hits(self._hits), 1)) if explain else {}
+    def __init__(self, found: Hits, ranked: Hits, ranks: list[int], ranker: Ranker, explain: bool) -> None:
+        before = {doc: rank for rank, doc in enumerate(found.docs.tolist(), 1)} if ranker.depth else {}
+        self._hits = ranked
+        self._earlier = {rank: before.get(int(ranked.docs[rank - 1])) for rank in ranks}
+        explanations = explain_hits(ranked.take(np.array(ranks) - 1)) if explain else []
+        self._explanations = dict(zip(ranks, explanations, strict=False))
         self._moves = _moves(found, ranker) if explain and ranker.depth else {}
 
     def print_records(self) -> None:
@@ -112,8 +142,17 @@ class _Results:
                 record["reranking"] = move_record(self._moves[rank])
             print_json(record)
 
+    def print_places(self) -> None:
+        lines = [vimgrep_line(self._hits[rank - 1]) for rank in self._earlier]
+        for line in filter(None, lines):
+            click.echo(line)
+        if None in lines:
+            notice(
+                f"Left out {counted(lines.count(None), 'hit')} without a file. Search a folder, or omit --vimgrep."
+            )
+
     def print_lines(self) -> None:
-        for number, item in enumerate(grouped(self._hits)):
+        for number, item in enumerate(grouped(self._hits, list(self._earlier))):
             if isinstance(item, Group):
                 lines = [group_heading(self._hits, item)]
                 lines += [line for rank in item.ranks for line in self._lines(rank, item)]

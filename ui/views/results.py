@@ -5,18 +5,20 @@ import re
 import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from axiomsearch.engine import Hit, Hits, Statistics
-from axiomsearch.engine.documents import field_text, field_value, title_key
+from axiomsearch.engine import Hit, Hits, Query, Statistics
+from axiomsearch.engine.documents import field_text, title_key
+from axiomsearch.engine.results.excerpts import Excerpt
 from axiomsearch.engine.results.explain import Explanation
-from axiomsearch.engine.results.highlight import Snippet
+from axiomsearch.engine.results.locations import file_of
+from axiomsearch.engine.results.stretches import spans_within, widened
 
-from ..terminal import counted, flowing, visible
+from ..terminal import counted, flowing, linked, visible, visible_line
 
 if TYPE_CHECKING:
     from axiomsearch.axioms.reranking import Move
@@ -26,6 +28,7 @@ _TITLE_CHARACTERS = 160
 _WIDEST = 100
 _VALUES_SHOWN = 20
 _INDENT = " " * 5
+_TAB = " " * 4
 
 # Stand-ins for the edges of a highlight while text is wrapped. `flowing` leaves none in the text itself.
 _ON = "\x01"
@@ -40,37 +43,51 @@ class Group(NamedTuple):
     title: str  # if they all have the same
 
 
-def grouped(hits: Hits) -> list[Group | int]:
+def grouped(hits: Hits, ranks: Sequence[int]) -> list[Group | int]:
     """Passages in groups, where the best of each stands. Any other hit is given by its rank."""
-    ranks = {id: rank for rank, id in enumerate(hits.ids, 1)}
-    if not any("#" in id or id.startswith("auto:") for id in ranks):
-        return list(ranks.values())
+    rank_of = {hits[rank - 1].id: rank for rank in ranks}
+    if not any("#" in id or id.startswith("auto:") for id in rank_of):
+        return list(ranks)
     from axiomsearch.engine.sources.passages import group_hits
 
     return [
-        ranks[id] if id == own[0].id else Group(id, [ranks[hit.id] for hit in own], _shared_title(own))
-        for id, own in group_hits(hits).items()
+        rank_of[id] if id == own[0].id else Group(id, [rank_of[hit.id] for hit in own], _shared_title(own))
+        for id, own in group_hits(hits[rank - 1] for rank in ranks).items()
     ]
 
 
 def _shared_title(hits: list[Hit]) -> str:
-    title, *others = {field_text(hit.document, title_key(hit.document) or "title") for hit in hits}
+    title, *others = {title.text if (title := own_title(hit)) else "" for hit in hits}
     return "" if others else title
 
 
 def group_heading(hits: Hits, group: Group) -> str:
-    name = click.style(visible(_short_id(group.id, hits[group.ranks[0] - 1])), fg="cyan")
-    title = flowing(group.title[:_TITLE_CHARACTERS]).strip()
+    name = _name(group.id, hits[group.ranks[0] - 1])
+    title = flowing(group.title).strip()
     return f"{name}  {click.style(title, bold=True)}" if title else name
 
 
-def _place(hit: Hit, group_id: str) -> str:
-    """Such as `page 3  #12`. The number completes the passage's id."""
-    places = [(unit, field_value(hit.document, f"file.{unit}")) for unit in ("page", "line")]
-    shown = [
-        click.style(f"{unit} {number}", fg="green") for unit, number in places if isinstance(number, int)
-    ]
-    return "  ".join([*shown, click.style(visible(hit.id.removeprefix(group_id)), fg="cyan")])
+def _name(id: str, hit: Hit) -> str:
+    name = click.style(visible(short_id(id, hit)), fg="cyan")
+    return linked(name, path) if (path := path_of(hit)) else name
+
+
+def path_of(hit: Hit) -> str | None:
+    """The file that this hit is, or is a passage or record of."""
+    path = file_of(hit.document).get("path")
+    return path if path in (hit.id, hit.id.rpartition("#")[0]) and path else None
+
+
+def corrections_notice(query: Query) -> str:
+    changes = (
+        f"{' or '.join(map(_quoted, words))} instead of {_quoted(typed)}"
+        for typed, words in query.corrections
+    )
+    return f"Searched for {', and '.join(changes)}."
+
+
+def _quoted(word: str) -> str:
+    return f'"{word}"'
 
 
 def count_lines(field: str, counts: dict[Any, int]) -> Iterator[str]:
@@ -86,24 +103,29 @@ def hit_record(hits: Hits, rank: int, earlier_rank: int | None) -> dict[str, Any
     record: dict[str, Any] = {"rank": rank, "id": hit.id, "score": hit.score}
     if earlier_rank is not None:
         record |= {"original_rank": earlier_rank, "moved": earlier_rank - rank}
-    snippet = hit.snippet(SNIPPET_CHARACTERS)
-    shown = {"field": snippet.field, "text": snippet.text, "highlights": snippet.spans}
-    return record | {"snippet": shown, "document": hit.document}
+    excerpt = hit.excerpt(SNIPPET_CHARACTERS)
+    shown = {"field": excerpt.field, "text": excerpt.text, "highlights": excerpt.spans}
+    return record | hit.location(SNIPPET_CHARACTERS).known() | {"snippet": shown, "document": hit.document}
 
 
 def hit_lines(hits: Hits, rank: int, earlier_rank: int | None, group: Group | None = None) -> Iterator[str]:
-    """A line with rank, id and score, then the title and a snippet. Ranks count from 1."""
+    """A line with rank, id, place and score, then the title and a snippet. Ranks count from 1."""
     hit = hits[rank - 1]
-    name = _place(hit, group.id) if group else click.style(visible(_short_id(hit.id, hit)), fg="cyan")
-    facts = [name, click.style(f"{hit.score:.4f}", dim=True)]
+    place = visible(str(hit.location(SNIPPET_CHARACTERS)))
+    facts = [click.style(place, fg="green")] if place else []
+    if group:  # the number completes the passage's id
+        facts.append(click.style(visible(hit.id.removeprefix(group.id)), fg="cyan"))
+    else:
+        facts.insert(0, _name(hit.id, hit))
+    facts.append(click.style(f"{hit.score:.4f}", dim=True))
     if earlier_rank is not None:
         facts.append(_movement(earlier_rank - rank))
     yield f"{rank:>3}. {'  '.join(facts)}"
-    snippet = hit.snippet(SNIPPET_CHARACTERS)
-    title = title_of(hit)
-    if title and title.field != snippet.field and not (group and group.title):
+    excerpt = hit.excerpt(SNIPPET_CHARACTERS)
+    title = own_title(hit)
+    if title and title.field != excerpt.field and not (group and group.title):
         yield from _paragraph(title, bold=True)
-    yield from _paragraph(snippet, bold=False)
+    yield from _code(excerpt) if excerpt.is_code else _paragraph(excerpt, bold=False)
 
 
 def explanation_record(explanation: Explanation) -> dict[str, Any]:
@@ -128,7 +150,7 @@ def full_ids(statistics: Statistics, ids: Sequence[str]) -> list[str]:
     ]
 
 
-def _short_id(id: str, hit: Hit) -> str:
+def short_id(id: str, hit: Hit) -> str:
     """A file below the working folder is shown by its relative path."""
     if "file" in hit.document and os.path.isabs(id) and Path(id).is_relative_to(Path.cwd()):
         return os.path.relpath(id)
@@ -141,16 +163,43 @@ def _movement(places: int) -> str:
     return click.style(f"up {places}", fg="green") if places > 0 else click.style(f"down {-places}", fg="red")
 
 
-def title_of(hit: Hit) -> Snippet | None:
+def title_of(hit: Hit) -> Excerpt | None:
     name = title_key(hit.document)
     if name is None or not (text := field_text(hit.document, name)):
         return None
-    shown = text[:_TITLE_CHARACTERS]
-    spans = [(a, min(b, len(shown))) for a, b in hit.highlights().get(name, []) if a < len(shown)]
-    return Snippet(name, shown, spans, False, shown != text)
+    end = widened(text, 0, 0, _TITLE_CHARACTERS)[1]
+    return Excerpt(
+        name, text[:end], spans_within(hit.highlights().get(name, []), 0, end), False, end < len(text)
+    )
 
 
-def _marked(snippet: Snippet) -> str:
+def own_title(hit: Hit) -> Excerpt | None:
+    """The title, unless it only repeats the name of the file, with or without its suffixes."""
+    title = title_of(hit)
+    if title and (path := path_of(hit)):
+        name = Path(path)
+        repeats = name.name, name.stem, Path(name.stem).stem
+        if title.text.casefold() in map(str.casefold, repeats):
+            return None
+    return title
+
+
+def _code(excerpt: Excerpt) -> Iterator[str]:
+    start = 0
+    for line in excerpt.text.split("\n"):
+        edges = [
+            0,
+            *(at for span in spans_within(excerpt.spans, start, start + len(line)) for at in span),
+            len(line),
+        ]
+        pieces = (visible_line(line[a:b]).replace("\t", _TAB) for a, b in pairwise(edges))
+        styled = "".join(_styled(piece, number % 2 == 1, False) for number, piece in enumerate(pieces))
+        bar = click.style("│", dim=True)
+        yield f"{_INDENT}{bar} {'…' * excerpt.cut_before}{styled}{'…' * excerpt.cut_after}".rstrip()
+        start += len(line) + 1
+
+
+def _marked(snippet: Excerpt) -> str:
     pieces = []
     done = 0
     for start, end in snippet.spans:
@@ -161,7 +210,7 @@ def _marked(snippet: Snippet) -> str:
     return f"{'…' * snippet.cut_before}{text}{'…' * snippet.cut_after}"
 
 
-def _paragraph(snippet: Snippet, bold: bool) -> Iterator[str]:
+def _paragraph(snippet: Excerpt, bold: bool) -> Iterator[str]:
     width = max(20, min(shutil.get_terminal_size().columns, _WIDEST) - len(_INDENT))
     for line in textwrap.wrap(_marked(snippet), width, break_long_words=False, break_on_hyphens=False):
         pieces = re.split(f"[{_ON}{_OFF}]", line)  # every second one is a match

@@ -27,6 +27,7 @@ class Ranking(Asked):
 
     q: str = Field(max_length=MAX_QUERY, description="The query.", examples=["solar wind"])
     syntax: bool = Field(False, description="Read phrases, +, -, AND, OR, NOT, field:word and prefix*.")
+    fuzzy: bool = Field(False, description="Search for near spellings of words that the index lacks.")
     where: str = Field(
         "{}", max_length=4000, description="Filters, as JSON.", examples=['{"year":{"gte":2020}}']
     )
@@ -60,6 +61,7 @@ class Lookup(Asked):
     id: Id
     q: str = Field("", max_length=MAX_QUERY, description="A query whose terms are highlighted.")
     syntax: bool = False
+    fuzzy: bool = False
 
 
 class Fault(BaseModel):
@@ -75,6 +77,22 @@ class Excerpt(Marked):
     field: str
     cut_before: bool
     cut_after: bool
+    is_code: bool = Field(description="Whether its line breaks and indentation matter.")
+
+
+class Location(BaseModel):
+    """Of the best match, from 1. It has only the keys that apply to the file."""
+
+    line: int | None = None
+    column: int | None = Field(None, description="In Unicode code points.")
+    page: int | None = None
+    slide: int | None = None
+    sheet: str | None = None
+
+
+class Correction(BaseModel):
+    typed: str
+    words: list[str] = Field(description="What was searched instead, the likeliest first.")
 
 
 class Found(BaseModel):
@@ -83,6 +101,9 @@ class Found(BaseModel):
     id: str
     score: float
     title: Marked
+    heading: Marked = Field(description="The title if it says more than the file's name, or else `name`.")
+    name: str = Field(description="A file's path below its source, or else the id.")
+    location: Location
     snippet: Excerpt
 
 
@@ -94,6 +115,7 @@ class Results(BaseModel):
     counts: dict[str, list[tuple[bool | int | float | str, int]]]
     reason: str | None = Field(description="Why nothing was found.")
     suggestion: str | None
+    corrections: list[Correction]
     milliseconds: float
 
 
@@ -101,6 +123,7 @@ class Stored(BaseModel):
     id: str
     document: dict[str, Any]
     fields: dict[str, Marked] = Field(description="The searched fields that have text.")
+    best_match: int | None = Field(description="Where in the field `text` the snippet's first match starts.")
 
 
 class FieldPart(BaseModel):

@@ -12,13 +12,14 @@ import numpy as np
 
 from axiomsearch.axioms import GRADED, Axiom, explain_rerank
 from axiomsearch.engine import SCORERS, Hit, Hits, Index, Query, Shards, explain_hits
-from axiomsearch.engine.documents import ID_KEYS, field_text
+from axiomsearch.engine.documents import ID_KEYS, PASSAGE_COUNT, field_text
 from axiomsearch.engine.errors import UsageError
 from axiomsearch.engine.query.filters import Where
+from axiomsearch.engine.results.locations import file_of
 from axiomsearch.engine.searchable import Searchable
 from axiomsearch.experiments import Ranker, explain_pair
 
-from ..views.results import SNIPPET_CHARACTERS, explanation_record, title_of
+from ..views.results import SNIPPET_CHARACTERS, explanation_record, own_title, path_of, title_of
 from .models import (
     DEFAULT_DEPTH,
     MAX_FILTERS,
@@ -37,7 +38,8 @@ Answer = dict[str, Any]
 _SAMPLE = 200  # documents that show which fields suit filters
 _FACETS = 5
 _SHORT_VALUE = 60
-_NO_FACETS = *ID_KEYS, "title", "text", "file.page", "file.line", "file.bytes", "file.modified"
+_NO_FACETS = *ID_KEYS, "title", "text", PASSAGE_COUNT, "parent.id"
+_FILE_FACETS = "file.type", "file.folders"
 
 
 class UnknownId(UsageError):
@@ -61,7 +63,12 @@ class Service:
             raise UsageError("depth says how many hits are re-ranked, so it needs rerank=true")
         depth = asked.depth if asked.rerank else 0
         return Ranker(
-            asked.scorer or None, depth, self._axioms, where=_filters(asked.where), syntax=asked.syntax
+            asked.scorer or None,
+            depth,
+            self._axioms,
+            where=_filters(asked.where),
+            syntax=asked.syntax,
+            fuzzy=asked.fuzzy,
         )
 
     def warm_up(self) -> None:
@@ -102,18 +109,22 @@ class Service:
             "counts": {field: _counts(index, field, found.query, where or {}) for field in asked.counts},
             "reason": reason,
             "suggestion": suggestion,
+            "corrections": [correction._asdict() for correction in found.query.corrections],
             "milliseconds": round((time.perf_counter() - start) * 1000, 2),
         }
 
     def document(self, asked: Lookup) -> Answer:
         index = self._latest()
-        hit = _alone(index, index.search(asked.q, 0, syntax=asked.syntax), asked.id)[0]
-        texts = {name: field_text(hit.document, name) for name in index.fields}
+        hit = _alone(index, index.search(asked.q, 0, syntax=asked.syntax, fuzzy=asked.fuzzy), asked.id)[0]
+        document = hit.document
+        texts = {name: field_text(document, name) for name in index.fields}
         marks = hit.highlights()
         fields = {
             name: {"text": text, "highlights": marks.get(name, [])} for name, text in texts.items() if text
         }
-        return {"id": hit.id, "document": hit.document, "fields": fields}
+        snippet = hit.snippet(SNIPPET_CHARACTERS)
+        best = snippet.start + snippet.spans[0][0] if snippet.field == "text" and snippet.spans else None
+        return {"id": hit.id, "document": document, "fields": fields, "best_match": best}
 
     def why(self, asked: OneHit) -> Answer:
         index = self._latest()
@@ -162,20 +173,41 @@ def _alone(index: Searchable, found: Hits, id: str) -> Hits:
 
 def _found(hit: Hit, rank: int, original_rank: int) -> Answer:
     title = title_of(hit)
-    (field, text, spans, cut_before, cut_after) = hit.snippet(SNIPPET_CHARACTERS)
+    name = _name(hit)
+    heading = own_title(hit)
+    excerpt = hit.excerpt(SNIPPET_CHARACTERS)
     return {
         "rank": rank,
         "original_rank": original_rank,
         "id": hit.id,
         "score": hit.score,
         "title": {"text": title.text if title else "", "highlights": title.spans if title else []},
+        "heading": {"text": heading.text, "highlights": heading.spans} if heading else name,
+        "name": name["text"],
+        "location": hit.location(SNIPPET_CHARACTERS).known(),
         "snippet": {
-            "field": field,
-            "text": text,
-            "highlights": spans,
-            "cut_before": cut_before,
-            "cut_after": cut_after,
+            "field": excerpt.field,
+            "text": excerpt.text,
+            "highlights": excerpt.spans,
+            "cut_before": excerpt.cut_before,
+            "cut_after": excerpt.cut_after,
+            "is_code": excerpt.is_code,
         },
+    }
+
+
+def _name(hit: Hit) -> Answer:
+    """A file's folders and name, with their matches."""
+    document = hit.document
+    if not (path := path_of(hit)) or not file_of(document).get("name"):
+        return {"text": hit.id, "highlights": []}
+    folders = field_text(document, "file.folders").replace("\n", "/")
+    before = f"{folders}/" if folders else ""
+    marks = hit.highlights()
+    spans = [(len(before) + start, len(before) + end) for start, end in marks.get("file.name", [])]
+    return {
+        "text": before + field_text(document, "file.name") + hit.id.removeprefix(path),
+        "highlights": marks.get("file.folders", []) + spans,
     }
 
 
@@ -208,10 +240,15 @@ def _facets(index: Searchable) -> list[str]:
     seen = dict[str, list[Any]]()
     for doc in docs[:: max(len(docs) // _SAMPLE, 1)]:  # one at a time, as documents may be large
         for name, value in _leaves(index.statistics.documents(np.array([doc]))[0]):
-            if _is_short(value) and name.lower() not in _NO_FACETS:
+            is_fact = name.startswith("file.") and name not in _FILE_FACETS
+            if _is_short(value) and name.lower() not in _NO_FACETS and not is_fact:
                 seen.setdefault(name, []).append(value)
     suited = [
-        name for name, values in seen.items() if 1 < len(set(values)) <= min(len(values) * 2 / 3, MAX_VALUES)
+        name
+        for name, values in seen.items()
+        if 1
+        < len(set(values))
+        <= (len(values) if name in _FILE_FACETS else min(len(values) * 2 / 3, MAX_VALUES))
     ]
     return sorted(suited, key=lambda name: -len(seen[name]))[:_FACETS]
 

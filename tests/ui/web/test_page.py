@@ -46,6 +46,38 @@ def expect_ids(page, ids, side=0):
     page.wait_for_function(script + ".map(hit => hit.dataset.id)) === String(ids)", arg=[side, ids])
 
 
+def test_a_folder_shows_places_code_typos_and_field_weights(browser, tmp_path):
+    (tmp_path / "birds").mkdir()
+    (tmp_path / "birds/red.py").write_text("x = 1\n" * 200 + "def kestrel():\n    return 2\n")
+    (tmp_path / "note.md").write_text("# Falcons\n\nA **kestrel** hovers.\n")
+    with serving(tmp_path) as server, browser.new_context() as context:
+        assert server.ids("kestrl") == []
+        page = context.new_page()
+        page.goto(f"{server.link}&q=kestrl")
+        expect(page.locator("#corrections")).to_have_text(
+            "Searched for kestrel instead of kestrl.", timeout=30_000
+        )
+        code = page.locator(".hit", has_text="birds/red.py")
+        expect(code.locator(".place")).to_have_text("line 201")
+        assert code.locator(".snippet").inner_text() == "x = 1\ndef kestrel():\n    return 2"
+        expect(page.locator(".hit", has_text="note.md").locator(".snippet")).to_have_text(
+            "Falcons A kestrel hovers."
+        )
+        expect(page.locator("legend")).to_contain_text(["file.type"])
+        for scorer in "bm25", "bm25f":
+            page.get_by_label("Scorer").select_option(scorer)
+        weight = Index.create(None, [{"file": {"name": "a"}}], fields=["file.name"]).default_scorer.weights[
+            "file.name"
+        ]
+        expect(page.get_by_role("slider", name="file.name")).to_have_value(f"{weight:g}")
+        code.locator(".title").click()
+        expect(page.locator("mark.best")).to_be_in_viewport()
+        page.keyboard.press("Escape")
+        page.get_by_label("Syntax").check()
+        expect(page.locator("#status")).to_contain_text("No document holds")
+        expect(page.locator("#corrections")).to_be_hidden()
+
+
 def test_typing_filtering_and_paging_are_restored_by_the_address(page, server):
     page.keyboard.type("solar")
     expect_ids(page, server.ids("solar"))

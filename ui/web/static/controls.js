@@ -3,12 +3,14 @@
 import { count, h } from "./dom.js";
 
 const SLIDERS = {
-  k1: { label: "k₁", min: 0, max: 4, step: 0.05 },
+  k1: { label: "k₁", min: 0, max: 10, step: 0.05 },
   b: { label: "b", min: 0, max: 1, step: 0.05 },
   delta: { label: "δ", min: 0, max: 2, step: 0.05 },
   s: { label: "s", min: 0, max: 2, step: 0.05 },
   mu: { label: "μ", min: 50, max: 5000, step: 50 },
 };
+const FIELD_SCORERS = ["bm25f", "bm25-fields"];
+const MOST_FIELD_SLIDERS = 8;
 const VALUES_SHOWN = 8;
 
 function parseSpec(spec) {
@@ -17,11 +19,11 @@ function parseSpec(spec) {
 }
 
 function slider(name, value, onInput) {
-  const { label, max, ...range } = SLIDERS[name];
+  const { label, max, ...range } = SLIDERS[name] ?? { label: name.replace(/^weight\./, ""), min: 0, max: 30, step: 0.5 };
   const shown = h("output", {}, String(value));
   const oninput = ({ target }) => onInput((shown.textContent = target.value));
   const input = h("input", { type: "range", name, ...range, max: Math.max(max, value), value, "aria-label": name, oninput });
-  return h("label", { class: "slider" }, h("span", {}, label), input, shown);
+  return h("label", { class: name in SLIDERS ? "slider" : "slider weight" }, h("span", {}, label), input, shown);
 }
 
 // Sliders change `side` in place and are not drawn again, so that a drag is never interrupted.
@@ -37,11 +39,14 @@ export function rankingControls(about, side, title, onChange) {
       onChange();
     };
     const known = Object.entries(about.scorers[name] ?? {}).filter(([parameter]) => parameter in SLIDERS);
+    const hasWeights = FIELD_SCORERS.includes(name) && about.fields.length <= MOST_FIELD_SLIDERS;
+    const weighted = hasWeights ? about.fields.filter((field) => /^[\w.-]+$/.test(field)) : [];
+    known.push(...weighted.map((field) => [field in SLIDERS || /^(b|weight)\./.test(field) ? `weight.${field}` : field, 1]));
     sliders.replaceChildren(...known.map(([parameter, usual]) => slider(parameter, given[parameter] ?? usual, set(parameter))));
   }
 
   function choose({ target }) {
-    side.scorer = target.value;
+    side.scorer = target.value === parseSpec(about.scorer)[0] ? "" : target.value; // the index's own, with its parameters
     drawSliders();
     onChange();
   }

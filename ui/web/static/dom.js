@@ -17,12 +17,12 @@ export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 // Highlights count code points, where JavaScript's strings count UTF-16 units.
-export function marked({ text, highlights }) {
+export function marked({ text, highlights }, best = null) {
   const points = Array.from(text);
   const pieces = document.createDocumentFragment();
   let done = 0;
   for (const [start, end] of highlights) {
-    pieces.append(points.slice(done, start).join(""), h("mark", {}, points.slice(start, end).join("")));
+    pieces.append(points.slice(done, start).join(""), h("mark", { class: start <= best && best < end && best !== null && "best" }, points.slice(start, end).join("")));
     done = end;
   }
   pieces.append(points.slice(done).join(""));

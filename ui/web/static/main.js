@@ -79,6 +79,12 @@ function showSummary([first, second]) {
   return showStatus("", `${plural(first.total, "match", "matches")} in ${first.milliseconds.toFixed(1)} ms${overlap}`);
 }
 
+function showCorrections(corrections) {
+  const change = ({ typed, words }, number) => [number ? ", and " : "", h("b", {}, words.join(" or ")), " instead of ", h("i", {}, typed)];
+  redraw(byId("corrections"), "Searched for ", corrections.flatMap(change), ".");
+  byId("corrections").hidden = !corrections.length;
+}
+
 function showFilters(counts) {
   const choose = (field) => (values) => {
     const where = Object.entries({ ...state.where, [field]: values }).filter(([, chosen]) => chosen.length);
@@ -99,6 +105,7 @@ function showResults(results) {
   redraw(rankings, first, second && svg("svg", { "aria-hidden": "true" }), second);
   drawLines();
   showSummary(results);
+  showCorrections(results[0]?.corrections ?? []);
   showFilters(results[0]?.counts ?? {});
   const turn = (page) => (change({ page }), scrollTo(0, 0));
   redraw(byId("pages"), results.length ? pager(state.page, results[0].more, turn) : []);
@@ -116,13 +123,13 @@ async function showWhy(signal) {
 
 async function dialogContent(signal) {
   if (state.doc) {
-    const stored = await ask("document", { id: state.doc, q: state.q, syntax: state.syntax }, signal);
+    const stored = await ask("document", { id: state.doc, q: state.q, syntax: state.syntax, fuzzy: !state.syntax }, signal);
     const title = Object.entries(stored.fields).find(([name]) => name.toLowerCase() === "title");
     return [title ? marked(title[1]) : stored.id, documentPanel(stored)];
   }
   if (state.picked.length < 2) return null;
   const [first, second] = state.picked;
-  const titles = new Map(shown.results.flatMap(({ hits }) => hits.map(({ id, title }) => [id, title.text])));
+  const titles = new Map(shown.results.flatMap(({ hits }) => hits.map(({ id, heading }) => [id, heading.text])));
   return ["Which do the axioms prefer?", pairPanel(await ask("pair", { ...rankingOf(state, 0), first, second }, signal), titles)];
 }
 
@@ -134,7 +141,8 @@ async function showDialog(signal) {
   dialog.replaceChildren(h("div", { class: "head" }, h("h2", { id: "dialog-title", dir: "auto" }, content[0]), close), body);
   byId("hint").hidden = true;
   dialog.showModal();
-  body.querySelector("mark")?.scrollIntoView({ block: "nearest" });
+  const best = body.querySelector("mark.best");
+  (best ?? body.querySelector("mark"))?.scrollIntoView({ block: best ? "center" : "nearest" });
 }
 
 async function show() {

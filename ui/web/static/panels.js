@@ -57,11 +57,16 @@ function* leaves(value, name) {
   }
 }
 
-export function documentPanel({ document, fields }) {
-  const others = [...leaves(document, "")].filter(([name]) => !Object.hasOwn(fields, name));
-  const texts = Object.entries(fields).filter(([name]) => name.toLowerCase() !== "title");
+// These only repeat parts of the text, or say where they are in it.
+const OUTLINE = /^file\.(heading|definition)(s|_starts)$/;
+
+export function documentPanel({ document, fields, best_match }) {
+  const isFact = (name) => !Object.hasOwn(fields, name) || name.startsWith("file.") || (document.file?.path && name === "tags");
+  const facts = [...leaves(document, "")].filter(([name, value]) => isFact(name) && !OUTLINE.test(name) && value !== "");
+  const texts = Object.entries(fields).filter(([name]) => name.toLowerCase() !== "title" && !isFact(name));
+  const style = document.file?.type === "code" ? { class: "text code" } : { class: "text", dir: "auto" };
   return [
-    h("dl", {}, others.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)])),
-    ...texts.flatMap(([name, text]) => [texts.length > 1 && h("h3", {}, name), h("p", { class: "text", dir: "auto" }, marked(text))]),
+    h("dl", {}, facts.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)])),
+    ...texts.flatMap(([name, text]) => [texts.length > 1 && h("h3", {}, name), h("p", style, marked(text, name === "text" ? best_match : null))]),
   ];
 }

@@ -5,11 +5,13 @@ import { figure, h, marked, movement, svg } from "./dom.js";
 const STUB = 0.42; // the share of the gap that the line of a document on another page crosses
 
 function hitItem(hit, side, state, actions) {
-  const { id, rank, title, snippet } = hit;
+  const { id, rank, heading, name, location, snippet } = hit;
   const key = `${side}:${id}`;
   const isOpen = state.why === key;
   const button = (name, label, attributes) => h("button", { type: "button", "data-key": `${name} ${key}`, ...attributes }, label);
-  const showsSnippet = !title.text || snippet.field.toLowerCase() !== "title";
+  const showsSnippet = snippet.field.toLowerCase() !== "title";
+  const place = Object.entries(location).filter(([unit]) => unit !== "column").flat().join(" ");
+  const style = snippet.is_code ? { class: "snippet code" } : { class: "snippet", dir: "auto" };
   return h(
     "li",
     { class: "hit", "data-id": id },
@@ -17,12 +19,13 @@ function hitItem(hit, side, state, actions) {
     h(
       "div",
       {},
-      h("h2", {}, button("open", title.text ? marked(title) : id, { class: "title", dir: "auto", onclick: () => actions.open(id) })),
-      showsSnippet && h("p", { class: "snippet", dir: "auto" }, snippet.cut_before && "…", marked(snippet), snippet.cut_after && "…"),
+      h("h2", {}, button("open", marked(heading), { class: "title", dir: "auto", onclick: () => actions.open(id) })),
+      showsSnippet && h("p", style, snippet.cut_before && "…", marked(snippet), snippet.cut_after && "…"),
       h(
         "div",
         { class: "facts" },
-        title.text && h("span", { class: "id", title: id }, h("bdi", {}, id)),
+        heading.text !== name && h("span", { class: "id", title: id }, h("bdi", {}, name)),
+        place && h("span", { class: "place" }, place),
         h("span", { class: "score" }, figure(hit.score)),
         movement(hit.original_rank - rank),
         button("why", "Why?", { class: "why", "aria-expanded": String(isOpen), onclick: () => actions.why(isOpen ? null : key) }),

@@ -48,6 +48,7 @@ export function writeState(state, isNewEntry) {
 export const rankingOf = ({ q, syntax, where, sides }, number) => ({
   q,
   syntax,
+  fuzzy: !syntax,
   where: JSON.stringify(where),
   ...sides[number],
 });
