@@ -33,6 +33,7 @@ class SourceFile(NamedTuple):
     bad_records: int = 0
     origin: int = 0
     group: int = 0  # the same for all files that have had ids in common
+    may_hold_records: bool = True  # False if its indexed version is known to be of another format
 
 
 class FolderIdentity(NamedTuple):

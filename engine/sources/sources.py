@@ -18,15 +18,17 @@ from .formats.readers import (
     Format,
     ReadOptions,
     format_of,
+    format_or_reason,
     options_for,
     read_file,
     refuse_unused,
+    unsupported,
 )
 from .formats.streams import RecordBatch, place
 from .keys import TEXT_KEYS
 from .privacy import match_sources
 
-UNSUPPORTED = "unsupported type"
+_NO_RECORDS = "it holds no records now"
 
 
 class File(NamedTuple):
@@ -64,6 +66,7 @@ class FileOutcome:
     """What came of reading a file."""
 
     file: File
+    format: Format | None = None  # None if its content is not to be read
     documents: int = 0
     has_text: bool = False
     keys: tuple[str, ...] = ()  # of the first record
@@ -112,11 +115,15 @@ class Sources(Iterable[Document], Locatable):
         if is_fixed and (self.options.id_field or self.options.encoding):
             refuse_unused(self.options, set(filter(None, map(self.format, self.files.values()))))
         self.outcomes: list[FileOutcome] = []  # of the latest stream
+        # Files that gave records. Other text in one of them, such as an error message, is no new version.
+        self.had_records: set[str] = set()
 
     def check_has_files(self, listing: Listing) -> None:
-        if not any(self.format(File(path, stamp, listing)) for path, stamp in listing.files.items()):
-            cause = "found no file to index" if listing.is_folder else UNSUPPORTED
-            raise InputError(f"{listing.given}: {cause}; these can be read: {KNOWN_TYPES}")
+        if not listing.is_folder:
+            if isinstance(reason := format_or_reason(listing.given, self.options), str):
+                raise unsupported(listing.given, reason)
+        elif not any(self.format(File(path, stamp, listing)) for path, stamp in listing.files.items()):
+            raise InputError(f"{listing.given}: found no file to index; these can be read: {KNOWN_TYPES}")
 
     @cached_property
     def files(self) -> dict[str, File]:
@@ -159,7 +166,7 @@ class Sources(Iterable[Document], Locatable):
         match_sources(index, self.listings)
 
     def check_something_was_read(self) -> None:
-        errors = [o.error for o in self.outcomes if o.error and o.file.reason(o.error) != UNSUPPORTED]
+        errors = [o.error for o in self.outcomes if o.error and o.format]
         errors += [outcome.first_bad_record for outcome in self.outcomes if outcome.first_bad_record]
         if errors and not any(outcome.documents for outcome in self.outcomes):
             raise InputError(f"no file could be read; the first was {errors[0]}")
@@ -182,10 +189,13 @@ class Sources(Iterable[Document], Locatable):
 
     def _attempt(self, outcome: FileOutcome) -> Iterator[RecordBatch]:
         file = outcome.file
-        format = self.format(outcome.file)
-        if format is None:
-            outcome.error = InputError(f"{file.shown}: {UNSUPPORTED}")
+        format = format_or_reason(file.shown, self.options, in_folder=not file.is_named)
+        if isinstance(format, Format) and format.is_fallback and file.path in self.had_records:
+            format = _NO_RECORDS
+        if isinstance(format, str):
+            outcome.error = InputError(f"{file.shown}: {format}")
             return
+        outcome.format = format
         try:
             batches = self._read(file, format, self._counting_options(outcome))
             yield from batches if format.has_records else list(batches)  # a document: all of it or none
@@ -195,7 +205,7 @@ class Sources(Iterable[Document], Locatable):
             outcome.error = error
 
     def _read(self, file: File, format: Format, options: ReadOptions) -> Iterator[RecordBatch]:
-        for batch in read_file(file.shown, options_for(format, options)):
+        for batch in read_file(file.shown, replace(options_for(format, options), format=format.name)):
             for document in batch.documents if not format.has_records else ():
                 if "folders" in document.get("file", ()):
                     document["file"]["folders"] = file.folders

@@ -76,9 +76,9 @@ def test_search_gives_the_worked_scores(call, algorithm):
 def test_a_folder_is_searched_and_shown(call):
     Path("notes").mkdir()
     Path("notes/a.md").write_text("# Kites\n\nThe red\n  kite flies.\n")
-    Path("notes/b.png").write_text("")
-    assert call("index", "notes/idx", "notes").err == "Skipped notes/b.png: unsupported type\n"
-    assert call("index", "notes/idx", "notes").err == "Skipped notes/b.png: unsupported type\n"
+    Path("notes/b.png").write_bytes(b"\x89PNG\0")
+    assert call("index", "notes/idx", "notes").err == "Skipped notes/b.png: a binary file\n"
+    assert call("index", "notes/idx", "notes").err == "Skipped notes/b.png: a binary file\n"
     shown = call("search", "notes/idx", "red", "kite").out
     assert re.fullmatch(
         r"  1\. notes/a\.md  line 1  [\d.]+\n     Kites\n     Kites The red kite flies\.\n", shown

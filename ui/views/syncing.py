@@ -10,7 +10,7 @@ from pathlib import Path
 from axiomsearch.engine import Index
 from axiomsearch.engine.sources.folders import Include
 from axiomsearch.engine.sources.formats.readers import ReadOptions
-from axiomsearch.engine.sources.sources import UNSUPPORTED
+from axiomsearch.engine.sources.formats.sniffing import LEFT_OUT
 from axiomsearch.engine.sources.syncing import Progress, Skipped
 
 from ..progress import progress_bar
@@ -45,14 +45,14 @@ def open_folder(
 
 
 def skipped_lines(skipped: Sequence[Skipped], show_all: bool = False) -> Iterator[str]:
-    """A few lines, however many files there are. Faults come before unsupported types."""
+    """A few lines, however many files there are. Faults come before the kinds that are left out."""
     groups: dict[str, list[Skipped]] = {}
-    for entry in sorted(skipped, key=lambda entry: entry.reason == UNSUPPORTED):
+    for entry in sorted(skipped, key=lambda entry: entry.reason in LEFT_OUT):
         stands_alone = show_all or entry.bad_records or entry.is_kept
         groups.setdefault(entry.path if stands_alone else entry.reason, []).append(entry)
-    unsupported = [groups.pop(UNSUPPORTED)] if UNSUPPORTED in groups else []
+    left_out = [groups.pop(reason) for reason in LEFT_OUT if reason in groups]
     shown = list(groups.values())[: None if show_all else _REASONS]
-    for group in shown + unsupported:
+    for group in shown + left_out:
         yield from map(_line, group) if len(group) <= _NAMED else [_group_line(group)]
     if rest := [entry for group in list(groups.values())[len(shown) :] for entry in group]:
         records = sum(entry.bad_records for entry in rest)
@@ -72,11 +72,10 @@ def _line(entry: Skipped) -> str:
 
 
 def _group_line(group: list[Skipped]) -> str:
-    files = counted(len(group), "file")
-    if group[0].reason == UNSUPPORTED:
+    if kind := LEFT_OUT.get(group[0].reason):
         suffixes = Counter(os.path.splitext(entry.path.lower().removesuffix(".gz"))[1] for entry in group)
         names = [f"{count:,} {suffix or 'without a suffix'}" for suffix, count in suffixes.most_common()]
         examples = ", ".join(names[:_SUFFIXES] + ["…"] * (len(names) > _SUFFIXES))
-        return f"Skipped {files} of unsupported types ({examples}), such as {group[0].path}"
+        return f"Skipped {len(group):,} {kind} ({examples}), such as {group[0].path}"
     examples = ", ".join(entry.path for entry in group[:_NAMED])
-    return f"Skipped {files} ({examples}, …): {group[0].reason}"
+    return f"Skipped {counted(len(group), 'file')} ({examples}, …): {group[0].reason}"

@@ -34,6 +34,7 @@ def read_pdf(path: Path, options: ReadOptions) -> Iterator[RecordBatch]:
         with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as pdf:
             pages = list(_pages(pdf, path))
             title = _stated_title(pdf)
+            bookmarks = _bookmarks(pdf)
     except pypdfium2.PdfiumError as error:
         is_locked = error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
         cause = (
@@ -43,7 +44,7 @@ def read_pdf(path: Path, options: ReadOptions) -> Iterator[RecordBatch]:
     text = rejoined("\f".join(pages))
     if not text.strip():
         raise NoTextError(f"{place(path)}: the PDF holds no text; a scan needs OCR first")
-    yield file_batch(path, "pdf", title or _first_line(text), text, pages=len(pages))
+    yield file_batch(path, "pdf", title or _first_line(text), text, headings=bookmarks, pages=len(pages))
 
 
 def _pages(pdf: Any, path: Path) -> Iterator[str]:
@@ -62,13 +63,14 @@ def _pages(pdf: Any, path: Path) -> Iterator[str]:
 
 
 def _typed_in(page: Any) -> Iterator[str]:
-    """Text boxes and filled fields show on the page, but are no part of its content."""
+    """Comments, text boxes and filled fields are no part of a page's content."""
     from pypdfium2 import raw
 
-    keys = {raw.FPDF_ANNOT_FREETEXT: b"Contents", raw.FPDF_ANNOT_WIDGET: b"V"}
+    # A pop-up repeats its comment, and a link's contents only describe it.
+    keys = {raw.FPDF_ANNOT_POPUP: None, raw.FPDF_ANNOT_LINK: None, raw.FPDF_ANNOT_WIDGET: b"V"}
     for number in range(raw.FPDFPage_GetAnnotCount(page)):
         note = raw.FPDFPage_GetAnnot(page, number)
-        key = keys.get(raw.FPDFAnnot_GetSubtype(note))
+        key = keys.get(raw.FPDFAnnot_GetSubtype(note), b"Contents")
         text = ""
         if key and raw.FPDFAnnot_GetValueType(note, key) == raw.FPDF_OBJECT_STRING:
             size = raw.FPDFAnnot_GetStringValue(note, key, None, 0)
@@ -79,6 +81,13 @@ def _typed_in(page: Any) -> Iterator[str]:
         raw.FPDFPage_CloseAnnot(note)
         if text and not is_hidden:
             yield text
+
+
+def _bookmarks(pdf: Any) -> list[str]:
+    try:
+        return [bookmark.get_title() for bookmark in pdf.get_toc()]
+    except UnicodeError:
+        return []
 
 
 def _stated_title(pdf: Any) -> str:

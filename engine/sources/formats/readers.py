@@ -13,11 +13,20 @@ from ..keys import TEXT_KEYS, with_checked_id
 from ..options import DEFAULTS
 from ..options import ReadOptions as ReadOptions
 from ..passages import passages_of
+from . import sniffing
+from .drawings import read_svg
+from .epub import read_epub
 from .jsonfile import read_json, read_lines_or_array
+from .mail import read_eml, read_mbox
+from .notebooks import read_notebook
+from .opendocument import read_odp, read_ods, read_odt
 from .parquet import read_parquet
 from .pdf import read_pdf
+from .rtf import read_rtf
+from .sheets import read_xlsx
+from .slides import read_pptx
 from .smart import read_smart
-from .streams import COMPRESSIONS, STDIN, RecordBatch, open_text, place, plain_name
+from .streams import COMPRESSIONS, STDIN, RecordBatch, format_suffix, open_text, place, plain_name
 from .tables import read_csv, read_tsv
 from .text import read_code, read_markdown, read_rst, read_text
 from .trec import read_trec
@@ -31,6 +40,7 @@ class Format(NamedTuple):
     # A fault in a file of records stops the run. A file that is one document can be left out whole.
     has_records: bool
     suffixes: str
+    is_fallback: bool = False  # the file holds text of no format that is known
 
 
 _CODE_SUFFIXES = (
@@ -48,6 +58,17 @@ _BY_NAME = {
         Format("html", read_html, False, ".html .htm .xhtml"),
         Format("pdf", read_pdf, False, ".pdf"),
         Format("docx", read_docx, False, ".docx"),
+        Format("pptx", read_pptx, False, ".pptx .pptm .ppsx"),
+        Format("xlsx", read_xlsx, False, ".xlsx .xlsm"),
+        Format("odt", read_odt, False, ".odt"),
+        Format("odp", read_odp, False, ".odp"),
+        Format("ods", read_ods, False, ".ods"),
+        Format("rtf", read_rtf, False, ".rtf"),
+        Format("epub", read_epub, False, ".epub"),
+        Format("svg", read_svg, False, ".svg"),
+        Format("notebook", read_notebook, False, ".ipynb"),
+        Format("eml", read_eml, False, ".eml"),
+        Format("mbox", read_mbox, False, ".mbox"),
         Format("json", read_json, True, ".json"),
         Format("jsonl", read_lines_or_array, True, ".jsonl .ndjson"),
         Format("csv", read_csv, True, ".csv"),
@@ -65,6 +86,9 @@ _WELL_KNOWN = {
     **dict.fromkeys(("readme", "license", "copying", "changelog", "news", "todo", "notes"), "text"),
     **dict.fromkeys(("makefile", "dockerfile"), "code"),
 }
+_DOUBTFUL_SUFFIXES = (*sniffing.BUNDLE_SUFFIXES, ".ts")  # the last is also that of videos
+_STATING_ENCODING = ("pdf", "docx", "pptx", "xlsx", "odt", "odp", "ods", "rtf", "epub")
+_COLLECTION_MARK = re.compile(rb"(?i)<\0*D\0*O\0*C|\.\0*I")  # in any encoding
 _HEAD_BYTES = 64 << 10
 _TREC = re.compile(rb"(?i)\s*+(?:<[^<>]*>\s*+){0,3}<DOC(?:>\s*+(?:<[^<>]*>[^<>]*+){0,4}<DOCNO>|\s+id=)")
 _SMART = re.compile(rb"\s*+\.I[ \t]+\S+\s+\.[A-Z]\s")
@@ -73,35 +97,70 @@ _COLLECTION_SUFFIX = re.compile(r"|\.(?:trec|sgml?|all|\d+)")
 
 
 def format_of(path: Path, options: ReadOptions = DEFAULTS, in_folder: bool = False) -> Format | None:
-    """None if the file is of no type that can be read. In a folder, a file must look like documents."""
+    """None if the file is left out."""
+    format = format_or_reason(path, options, in_folder)
+    return format if isinstance(format, Format) else None
+
+
+def format_or_reason(path: Path, options: ReadOptions = DEFAULTS, in_folder: bool = False) -> Format | str:
+    """The file's format, or why it is left out. In a folder, a file must look like something to search."""
     if options.format is not None:
         if options.format not in _BY_NAME:
             raise UsageError(f"unknown format {options.format!r:.40}; choose from {', '.join(FORMAT_NAMES)}")
         return _BY_NAME[options.format]
+    if in_folder and (reason := sniffing.generated_by_name(path)):
+        return reason
     name = plain_name(path)
     suffix = name.suffix.lower()
     if suffix == ".txt" and name.stem.lower().endswith(".rst"):  # as Sphinx publishes its sources
         return _BY_NAME["rst"]
     if suffix == ".json" and in_folder:  # most are settings; one that cannot be opened is left to its reader
         head = _head(path, options)
-        return FORMATS[suffix] if head is None or _TEXT_KEY.search(head) else None
-    if suffix in FORMATS and (in_folder or suffix != ".txt"):
+        return FORMATS[suffix] if head is None or _TEXT_KEY.search(head) else _by_content(path, options, True)
+    if suffix == ".txt" and not in_folder:
+        return _collection(path, options, in_folder) or FORMATS[suffix]
+    if suffix in FORMATS and not (in_folder and suffix in _DOUBTFUL_SUFFIXES):
         return FORMATS[suffix]
     if known := _WELL_KNOWN.get(name.name.lower()):
         return _BY_NAME[known]
-    if in_folder and not _COLLECTION_SUFFIX.fullmatch(suffix):
-        return None
     if not in_folder and (
         path == STDIN or (not suffix and os.path.exists(path) and not os.path.isfile(path))
     ):
         return _BY_NAME["json"]  # a pipe can be read only once
+    if suffix == ".trec" and not in_folder:
+        return _BY_NAME["trec"]
+    return _by_content(path, options, in_folder)
+
+
+def _by_content(path: Path, options: ReadOptions, in_folder: bool) -> Format | str:
+    suffix = format_suffix(path)
+    head = sniffing.head_of(path, options.encoding) if os.path.isfile(path) else b""
+    if suffix not in FORMATS and (name := sniffing.format_by_signature(path, head)):
+        return _BY_NAME[name]
+    may_be_collection = not in_folder or _COLLECTION_SUFFIX.fullmatch(suffix)
+    if may_be_collection and _COLLECTION_MARK.search(head) and (own := _collection(path, options, in_folder)):
+        return own
+    if sniffing.is_binary(head):
+        return sniffing.BINARY
+    if in_folder and (reason := sniffing.generated_by_content(path, head)):
+        return reason
+    if suffix in _DOUBTFUL_SUFFIXES:
+        return _BY_NAME["code"]
+    if sniffing.is_private_key(path, head):
+        return sniffing.PRIVATE_KEY
+    if in_folder and sniffing.is_huge(path):
+        return sniffing.HUGE
+    is_code = sniffing.is_code(path, head) and _WELL_KNOWN.get(plain_name(path).stem.lower()) != "text"
+    return _BY_NAME["code" if is_code else "text"]._replace(is_fallback=True)
+
+
+def _collection(path: Path, options: ReadOptions, in_folder: bool) -> Format | None:
     head = _head(path, options) or b""
-    if _TREC.match(head) or (suffix == ".trec" and not in_folder):
+    if _TREC.match(head):
         return _BY_NAME["trec"]
     # SMART's queries look like its documents, and their ids would replace them.
-    if _SMART.match(head) and (not in_folder or ".all" in name.name.lower()):
-        return _BY_NAME["smart"]
-    return FORMATS.get(suffix)
+    is_smart = _SMART.match(head) and (not in_folder or ".all" in path.name.lower())
+    return _BY_NAME["smart"] if is_smart else None
 
 
 def _head(path: Path, options: ReadOptions) -> bytes | None:
@@ -113,15 +172,16 @@ def _head(path: Path, options: ReadOptions) -> bytes | None:
     return None
 
 
+def unsupported(path: Path, reason: str) -> InputError:
+    return InputError(f"{path}: unsupported type ({reason}); these can be read: {KNOWN_TYPES}")
+
+
 def read_file(path: str | os.PathLike[str], options: ReadOptions = DEFAULTS) -> Iterator[RecordBatch]:
     """The documents of a file. The path `-` is standard input."""
     path = Path(path)
-    format = format_of(path, options)
-    if format is None:
-        cause = (
-            f"unsupported type; these can be read: {KNOWN_TYPES}" if os.path.exists(path) else "No such file"
-        )
-        raise InputError(f"{path}: {cause}")
+    format = format_or_reason(path, options)
+    if isinstance(format, str):
+        raise unsupported(path, format)
     refuse_unused(options, [format])
     batches = format.read(path, options)
     if options.passage_words or (format.has_records and (options.id_field or options.on_bad_record)):
@@ -141,7 +201,7 @@ def options_for(format: Format, options: ReadOptions) -> ReadOptions:
     return replace(
         options,
         id_field=options.id_field if format.has_records else None,
-        encoding=None if format.name in ("pdf", "docx") else options.encoding,
+        encoding=None if format.name in _STATING_ENCODING else options.encoding,
     )
 
 

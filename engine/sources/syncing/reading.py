@@ -10,7 +10,8 @@ from ...errors import InputError, NoTextError
 from ...index.origins import NO_ORIGIN, Located
 from ...index.schema import Changes
 from ...index.source_files import Overview, SourceFile, SourceFiles
-from ..sources import UNSUPPORTED, File, FileOutcome, Sources, is_transient
+from ..formats.sniffing import LOCK_FILE, MINIFIED
+from ..sources import File, FileOutcome, Sources, is_transient
 from .forgetting import drop_old_versions
 from .ownership import new_roots
 from .report import HOW_TO_FORGET, NO_DOCUMENT, UNMOUNTED, Progress, Skipped, Synced
@@ -108,6 +109,10 @@ class SyncJob:
         state = change.sources
         segments = change.segments
         origins: dict[str, int] = {}
+        if not sources.is_mirrored:
+            sources.had_records = {
+                p for p, old in state.files.items() if old.documents and old.may_hold_records
+            }
         state.begin_reading()
         rivals = change.add_located(self._documents(state, files, origins))
         self._bytes_done += sum(outcome.file.size for outcome in sources.outcomes)
@@ -120,7 +125,9 @@ class SyncJob:
                 if entry.bad_records:
                     self._piped.append(Skipped(str(file.shown), entry.fault, entry.bad_records, is_new=True))
             elif old and old.documents and (fault := self._reason_to_keep(outcome, old)):
-                state.files[file.path] = entry._replace(documents=old.documents, fault=fault, bad_records=0)
+                state.files[file.path] = entry._replace(
+                    documents=old.documents, fault=fault, bad_records=0, may_hold_records=old.may_hold_records
+                )
             else:
                 state.files[file.path] = entry
                 replaced.append(file.path)
@@ -145,10 +152,12 @@ class SyncJob:
         file, error = outcome.file, outcome.error
         if isinstance(error, NoTextError):
             return None
-        if error and file.reason(error) != UNSUPPORTED:
+        if error and outcome.format:
             return file.reason(error)
         if error and not os.access(file.path, os.R_OK):  # some types are told by their content
             return "it cannot be read"
+        if error and (not old.may_hold_records or file.reason(error) in (LOCK_FILE, MINIFIED)):
+            return None
         has_records = outcome.documents and not (outcome.may_be_an_error and old.documents > 1)
         if has_records or self._sources.is_mirrored or (error and old.options != self.survey.options):
             return None
@@ -177,6 +186,7 @@ class SyncJob:
         roots = old.roots if old else (file.listing.root,)
         stamp = None if error and is_transient(error) else file.stamp
         entry = SourceFile(stamp, self.survey.options, roots, outcome.documents, origin=origin)
+        entry = entry._replace(may_hold_records=bool(outcome.format and outcome.format.has_records))
         if old:
             entry = entry._replace(origin=origin or old.origin, group=old.group)
         if error:

@@ -10,6 +10,8 @@ from ..sources import File, Sources
 from .ownership import follow_moves, new_roots, unmounted_folders
 from .report import UNMOUNTED
 
+_UNTRIED = "unsupported type"  # what 0.1.0 recorded for a file whose suffix it did not know
+
 
 class Survey:
     def __init__(self, sources: Sources) -> None:
@@ -49,7 +51,7 @@ class Survey:
             listing.files, [self.options][: len(listing.files)]
         ):
             return False
-        if any(self._must_fail(not listing.is_folder, entry) for entry in known.faults.values()):
+        if any(self._must_read(not listing.is_folder, entry) for entry in known.faults.values()):
             return False
         inner = (root for root in state.roots if is_within(root, listing.root)) if listing.is_folder else ()
         return all(map(os.path.exists, inner))
@@ -64,11 +66,13 @@ class Survey:
             if (
                 not (entry := known.get(path))
                 or (entry.stamp, entry.options) != (file.stamp, options)
-                or (entry.fault and self._must_fail(file.is_named, entry))
+                or (entry.fault and self._must_read(file.is_named, entry))
             )
             and path not in attempted
         ]
 
-    def _must_fail(self, is_named: bool, entry: SourceFile) -> bool:
-        """Whether a fault that an earlier sync let pass is one to stop at now."""
+    def _must_read(self, is_named: bool, entry: SourceFile) -> bool:
+        """Whether a fault that an earlier sync let pass is one to stop at now, or may be none now."""
+        if entry.fault == _UNTRIED:
+            return True
         return self._sources.options.on_bad_record is None if entry.bad_records else is_named

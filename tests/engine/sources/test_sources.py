@@ -41,7 +41,7 @@ def test_sources_are_checked_before_reading_starts(tmp_path):
     with pytest.raises(AxiomSearchError, match="No such file"):
         Sources(tmp_path / "absent.jsonl")
     with pytest.raises(AxiomSearchError, match="unsupported type"):
-        Sources(write(tmp_path / "photo.png", "x"))
+        Sources(write(tmp_path / "photo.png", b"\x89PNG\0"))
     with pytest.raises(AxiomSearchError, match="found no file to index"):
         list(Sources(tmp_path))
 
@@ -61,10 +61,11 @@ def test_reading_streams_and_reports_bytes(tmp_path, monkeypatch):
 
 def test_a_folder(tmp_path, monkeypatch):
     notes = tmp_path / "notes"
-    for name in "b.txt", "a.md", "sub/c.txt", ".hidden.txt", ".git/d.txt", "my.idx/e.txt", "photo.png":
+    for name in "b.txt", "a.md", "sub/c.txt", ".hidden.txt", ".git/d.txt", "my.idx/e.txt":
         write(notes / name, "words")
     write(notes / "binary.txt", b"a\0b")
-    write(notes / "package.json", '{\n"name": "x"\n}')
+    write(notes / "photo.png", b"\x89PNG\0")
+    write(notes / "package-lock.json", '{\n"name": "x"\n}')
     (notes / "leak.txt").symlink_to(write(tmp_path / "outside" / "secret.txt", "secret"))
     (notes / "leaks").symlink_to(tmp_path / "outside")
     if hasattr(os, "mkfifo"):
@@ -77,7 +78,7 @@ def test_a_folder(tmp_path, monkeypatch):
     assert skipped == {
         "photo.png",
         "binary.txt",
-        "package.json",
+        "package-lock.json",
         "leak.txt",
         "leaks",
         "pipe.txt",

@@ -64,5 +64,9 @@ def test_hyphens_at_line_ends(tmp_path, lines, text):
 
 def test_ligatures_text_boxes_and_fields(tmp_path):
     notes = "/FreeText/Contents(box)", "/Widget/FT/Tx/V(field)", "/FreeText/F 2/Contents(hidden)"
+    notes += "/Text/Contents(note)", "/Popup/Contents(note)", "/Highlight/Contents(why)", "/Link/Contents(go)"
     page = f"/Annots[{''.join(f'<</Rect[0 0 9 9]/Subtype{note}>>' for note in notes)}]"
-    assert text_of(tmp_path, "BT /G 9 Tf 9 9 Td (ABC) Tj ET", ["ﬁ", "r", "ﬆ"], page) == "first\nbox\nfield"
+    assert (
+        text_of(tmp_path, "BT /G 9 Tf 9 9 Td (ABC) Tj ET", ["ﬁ", "r", "ﬆ"], page)
+        == "first\nbox\nfield\nnote\nwhy"
+    )

@@ -282,8 +282,8 @@ def test_native_collections_equal_their_beir_copies(shared, name):
 def test_only_documents_are_taken_from_a_folder(tmp_path):
     files = {
         "cran.all.1400": (".I 1\n.W\na", "smart"),
-        "cran.qry": (".I 1\n.W\na", None),
-        "package.json": ('{"name": "x"}', None),
+        "cran.qry": (".I 1\n.W\na", "code"),
+        "package.json": ('{"name": "x"}', "code"),
         "docs00.json": ('{"id": 1, "contents": "x"}', "json"),
         "README": ("words", "text"),
         "id_rsa": ("secret", None),

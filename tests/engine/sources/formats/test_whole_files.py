@@ -9,7 +9,7 @@ from reading import documents, write
 
 from axiomsearch.engine import AxiomSearchError
 from axiomsearch.engine.sources import ReadOptions, Sources, read_file
-from axiomsearch.engine.sources.formats import whole, word
+from axiomsearch.engine.sources.formats import packages, whole
 
 
 def pdf(*pages, trailer=""):
@@ -174,7 +174,7 @@ def test_docx_limits(tmp_path, monkeypatch):
     edited_docx(tmp_path / "a.docx", ("<w:body>", "<w:body>" + "<a>" * 9999 + "</a>" * 9999))
     with pytest.raises(AxiomSearchError, match="depth"):
         documents(tmp_path / "a.docx")
-    monkeypatch.setattr(word, "MAX_RECORD_BYTES", 1000)
+    monkeypatch.setattr(packages, "MAX_RECORD_BYTES", 1000)
     with pytest.raises(AxiomSearchError, match="larger than the limit"):
         documents(write(tmp_path / "b.docx", docx_bytes()))
 

@@ -68,7 +68,7 @@ def fail_to_read(monkeypatch, name, error):
 
 
 def test_only_what_changed_is_touched(reads):
-    write({f"n/{name}.txt": name for name in ("same", "edit", "gone", "move")} | {"n/photo.png": ""})
+    write({f"n/{name}.txt": name for name in ("same", "edit", "gone", "move")} | {"n/photo.png": "\0"})
     assert update("n").changes == (4, 0, 0)
     before = on_disk()
     reads.clear()
