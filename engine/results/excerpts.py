@@ -1,4 +1,4 @@
-"""A snippet made fit for reading: code in whole lines, and Markdown without its marks."""
+"""A snippet made fit for reading: code in whole lines, and prose without its markup."""
 
 from typing import NamedTuple
 
@@ -45,18 +45,20 @@ def code_excerpt(
     return Excerpt("text", text[start:end], spans_within(matches, start, end), False, False, True)
 
 
-def markdown_excerpt(text: str, snippet: Snippet, best: Span, matches: list[Span], width: int) -> Excerpt:
+def prose_excerpt(
+    kind: str, text: str, snippet: Snippet, best: Span, matches: list[Span], width: int
+) -> Excerpt:
     from .markup import after_front_matter, fenced_code, without_markup  # its patterns take time to compile
 
-    if matches and (block := fenced_code(text, best[0])):
+    if kind == "markdown" and matches and (block := fenced_code(text, best[0])):
         return code_excerpt(text, best, matches, width, block)
     start = snippet.start
     end = start + len(snippet.text)
-    body = after_front_matter(text)
+    body = after_front_matter(text) if kind == "markdown" else 0
     if start < body < len(text) and (not matches or best[0] >= body):
         start = body
         end = max(end, body + widened(text[body:], 0, 0, width)[1])
-    shown, spans = without_markup(text, start, end, matches)
+    shown, spans = without_markup(text, start, end, matches, kind)
     blanks = len(shown) - len(shown.lstrip())
     spans = spans_within(spans, blanks, len(shown.rstrip()))
     return Excerpt("text", shown.strip(), spans, start not in (0, body), bool(text[end:].strip()))

@@ -56,7 +56,7 @@ def _best_window(matches: TextMatches, text: int, width: int, inside: I64) -> tu
 def _best_windows(
     matches: TextMatches, sizes: I64, handicaps: I64, width: int, inside: I64, windows: I64
 ) -> None:
-    """For each document the field with the best window, or else the longest. A handicap replaces its merit."""
+    """For each document the field with the best window, or else the longest. A handicap is a fixed merit."""
     fields = len(sizes) // (len(windows) // _WINDOW)
     for doc in range(len(windows) // _WINDOW):
         best = _EMPTY - 1
@@ -168,7 +168,7 @@ class Highlighter:
         ]
 
     def _at_anchor(self, text: int, first: int, last: int, marked: list[Span], width: int) -> Span:
-        """A window with as many terms that opens in a heading or a defined name, if there is one.
+        """A window with as many terms that opens on the line of a heading or a defined name, if there is one.
 
         The best of these holds the most terms itself, and then the least else.
         """
@@ -185,6 +185,9 @@ class Highlighter:
                 ranked.append((-len(set(terms[a:b].tolist())), end - start - len(covered), a))
         for *_, a in sorted(ranked)[:_ANCHORS_TRIED]:
             b = a + 1
+            line_start = self._texts[text].rfind("\n", 0, self._starts[a]) + 1
+            opening = min(self._starts[a], max(line_start, self._ends[a] - width))
+            a = bisect_left(self._starts, opening, low, a)
             while b < high and self._ends[b] - self._starts[a] <= width:
                 b += 1
             if len(set(terms[a:b].tolist())) >= needed:

@@ -16,7 +16,7 @@ from ..query.query import Query, QueryLike
 from ..scoring import Scorer
 from ..scoring.spec import frozen
 from ..statistics import Statistics
-from .excerpts import Excerpt, code_excerpt, markdown_excerpt
+from .excerpts import Excerpt, code_excerpt, prose_excerpt
 from .highlight import Highlighter, Snippet
 from .locations import Location, file_of, locate
 from .stretches import Span
@@ -219,12 +219,12 @@ class Hit:
         return self._hits._page(self._rank).highlighter.snippet(self._rank % _PAGE, _checked_width(width))
 
     def excerpt(self, width: int = 200) -> Excerpt:
-        """The snippet as people read it: code in whole lines, and Markdown without its marks."""
+        """The snippet as people read it: code in whole lines, and prose without its markup."""
         snippet = self.snippet(width)
         page = self._hits._page(self._rank)
         row = self._rank % _PAGE
         kind = file_of(page.documents[row]).get("type")
-        if snippet.field != "text" or kind not in ("code", "markdown"):
+        if snippet.field != "text" or kind not in ("code", "markdown", "rst"):
             return Excerpt.of(snippet)
         width = _checked_width(width)
         text = field_text(page.documents[row], "text")
@@ -232,10 +232,10 @@ class Hit:
         matches = page.highlighter.matches(row, "text")
         if kind == "code":
             return code_excerpt(text, best, matches, width)
-        return markdown_excerpt(text, snippet, best, matches, width)
+        return prose_excerpt(kind, text, snippet, best, matches, width)
 
     def location(self, width: int = 200) -> Location:
-        """Where in its file the best match of `snippet(width)` lies. Without a match, where the text starts."""
+        """Where in its file the best match of `snippet(width)` lies, or else where the text starts."""
         width = _checked_width(width)
         page = self._hits._page(self._rank)
         row = self._rank % _PAGE

@@ -1,4 +1,4 @@
-"""A stretch of Markdown as its reader sees it. Marks are only taken out, so matches keep their places."""
+"""Markdown and reStructuredText as their readers see them. Marks are only taken out, so matches stay."""
 
 import html
 import re
@@ -46,6 +46,16 @@ _MARKS = [
         ),
     )
 ]
+_RST_MARKS = [
+    re.compile(pattern, re.MULTILINE)
+    for pattern in (
+        r"^[ \t]*+(={3}[= ]*+|-{3,}+|~{3,}+|\^{3,}+|\*{3,}+|#{3,}+|\+[-=+]{3,}+)[ \t]*+$",
+        r"^(\.\. _[^:\n]++:)$",
+        r"(``)[^`]{1,500}+(``)",
+        r"(?<!\w)(:[\w:]{1,40}:`[!~]?)[^`]{1,500}+(`)",
+        rf"(?<![\w*])(\*\*){_EMPHASISED}(\*\*)(?![\w*])",
+    )
+]
 _TABLE_ROW = re.compile(r"^\|.*", re.MULTILINE)
 _BREAK = re.compile(r"</?(?:br|p|div|details|summary|h[1-6]|table|t[rdh]|[uo]l|li)(?:\s[^<>]*+)?/?>")
 _ENTITY = re.compile(r"&#?\w{1,8};")
@@ -91,22 +101,32 @@ class _Region:
             self._open[at] = "\0"
         return True
 
+    def drop_groups(self, patterns: list[re.Pattern[str]]) -> None:
+        for pattern in patterns:
+            for found in self.find(pattern):
+                for group in range(pattern.groups, 0, -1):  # a link whose address stays keeps its brackets
+                    if not self.drop(*found.span(group)):
+                        break
+
     def _within(self, start: int, end: int) -> range:
         return range(max(start, 0), min(end, len(self.shown)))
 
 
-def without_markup(text: str, start: int, end: int, matches: list[Span]) -> tuple[str, list[Span]]:
+def without_markup(text: str, start: int, end: int, matches: list[Span], kind: str) -> tuple[str, list[Span]]:
     """The stretch, and the matches in it."""
     first = line_at(text, max(0, start - _REACH))[0]
     first = max(first, start - 2 * _REACH)
     last = min(len(text), end + _REACH)
     region = _Region(text[first:last], spans_within(matches, first, last))
-    for block in _FENCED.finditer(text, 0, last):
-        if block.end() > first:
-            region.keep(block.start() - first, block.end() - first)
-            for fence in "open", "close":
-                region.drop(block.start(fence) - first, block.end(fence) - first)
-    _drop_marks(region)
+    if kind == "rst":
+        region.drop_groups(_RST_MARKS)
+    else:
+        for block in _FENCED.finditer(text, 0, last):
+            if block.end() > first:
+                region.keep(block.start() - first, block.end() - first)
+                for fence in "open", "close":
+                    region.drop(block.start(fence) - first, block.end(fence) - first)
+        _drop_marks(region)
     shown = region.shown[start - first : end - first]
     places = [0, *accumulate(map(len, shown))]
     return "".join(shown), [(places[a], places[b]) for a, b in spans_within(matches, start, end)]
@@ -118,11 +138,7 @@ def _drop_marks(region: _Region) -> None:
         region.keep(start, end)
         region.drop(found.start(), start)
         region.drop(end, found.end())
-    for pattern in _MARKS:
-        for found in region.find(pattern):
-            for group in range(pattern.groups, 0, -1):  # a link whose address stays keeps its brackets
-                if not region.drop(*found.span(group)):
-                    break
+    region.drop_groups(_MARKS)
     for found in region.find(_TABLE_ROW):
         for bar in re.finditer(r" *\| *", found[0]):
             region.drop(found.start() + bar.start(), found.start() + bar.end(), " ")

@@ -80,9 +80,7 @@ def test_a_folder_is_searched_and_shown(call):
     assert call("index", "notes/idx", "notes").err == "Skipped notes/b.png: a binary file\n"
     assert call("index", "notes/idx", "notes").err == "Skipped notes/b.png: a binary file\n"
     shown = call("search", "notes/idx", "red", "kite").out
-    assert re.fullmatch(
-        r"  1\. notes/a\.md  line 1  [\d.]+\n     Kites\n     Kites The red kite flies\.\n", shown
-    )
+    assert re.fullmatch(r"  1\. notes/a\.md  line 1  [\d.]+\n     Kites\n     The red kite flies\.\n", shown)
 
 
 def test_a_folder_needs_no_earlier_step(call):

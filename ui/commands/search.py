@@ -147,9 +147,7 @@ class _Results:
         for line in filter(None, lines):
             click.echo(line)
         if None in lines:
-            notice(
-                f"Left out {counted(lines.count(None), 'hit')} without a file. Search a folder, or omit --vimgrep."
-            )
+            notice(f"Left out {counted(lines.count(None), 'hit')} without a file, which --vimgrep needs.")
 
     def print_lines(self) -> None:
         for number, item in enumerate(grouped(self._hits, list(self._earlier))):

@@ -121,8 +121,8 @@ def hit_lines(hits: Hits, rank: int, earlier_rank: int | None, group: Group | No
     if earlier_rank is not None:
         facts.append(_movement(earlier_rank - rank))
     yield f"{rank:>3}. {'  '.join(facts)}"
-    excerpt = hit.excerpt(SNIPPET_CHARACTERS)
     title = own_title(hit)
+    excerpt = excerpt_below(title, hit)
     if title and title.field != excerpt.field and not (group and group.title):
         yield from _paragraph(title, bold=True)
     yield from _code(excerpt) if excerpt.is_code else _paragraph(excerpt, bold=False)
@@ -182,6 +182,17 @@ def own_title(hit: Hit) -> Excerpt | None:
         if title.text.casefold() in map(str.casefold, repeats):
             return None
     return title
+
+
+def excerpt_below(title: Excerpt | None, hit: Hit) -> Excerpt:
+    """Without a first line that says what the file's title does."""
+    excerpt = hit.excerpt(SNIPPET_CHARACTERS)
+    first, _, rest = excerpt.text.partition("\n")
+    rest = rest.lstrip()
+    if not (title and rest and first.strip() == title.text and path_of(hit)) or excerpt.is_code:
+        return excerpt
+    spans = spans_within(excerpt.spans, len(excerpt.text) - len(rest), len(excerpt.text))
+    return excerpt._replace(text=rest, spans=spans)
 
 
 def _code(excerpt: Excerpt) -> Iterator[str]:

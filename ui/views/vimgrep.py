@@ -13,7 +13,7 @@ from .results import SNIPPET_CHARACTERS, path_of, short_id
 
 
 def vimgrep_line(hit: Hit) -> str | None:
-    """The column counts bytes of UTF-8. A file without lines is named at its start. None if there is no file."""
+    """The column counts bytes of UTF-8. A file without lines is at 1:1. None if there is no file."""
     if not (path := path_of(hit)):
         return None
     location = hit.location(SNIPPET_CHARACTERS)

@@ -19,7 +19,14 @@ from axiomsearch.engine.results.locations import file_of
 from axiomsearch.engine.searchable import Searchable
 from axiomsearch.experiments import Ranker, explain_pair
 
-from ..views.results import SNIPPET_CHARACTERS, explanation_record, own_title, path_of, title_of
+from ..views.results import (
+    SNIPPET_CHARACTERS,
+    excerpt_below,
+    explanation_record,
+    own_title,
+    path_of,
+    title_of,
+)
 from .models import (
     DEFAULT_DEPTH,
     MAX_FILTERS,
@@ -175,7 +182,7 @@ def _found(hit: Hit, rank: int, original_rank: int) -> Answer:
     title = title_of(hit)
     name = _name(hit)
     heading = own_title(hit)
-    excerpt = hit.excerpt(SNIPPET_CHARACTERS)
+    excerpt = excerpt_below(heading, hit)
     return {
         "rank": rank,
         "original_rank": original_rank,

@@ -67,6 +67,17 @@ def test_a_definition_wins_over_its_calls_and_over_longer_names():
     assert (hit.excerpt().text, marked(hit.excerpt())) == ("x = 1\ndef kite():\n\treturn 2", ["kite"])
 
 
+def test_a_definition_keeps_the_words_before_its_name():
+    text = "def a():\n    kite()\n" + "x = 1\n" * 60 + "def kite(): ..."
+    facts = {"definitions": ["kite"], "definition_starts": [text.rindex("kite")]}
+    assert hit_in(text, "def kite", "code", **facts).location() == Location(63, 1)
+
+
+def test_restructured_text_loses_its_marks():
+    excerpt = hit_in(".. _a:\n\n====\nKite\n====\n\n**A** ``*p`` :py:func:`~b`", "kite", "rst").excerpt()
+    assert (excerpt.text.split(), marked(excerpt)) == (["Kite", "A", "*p", "b"], ["Kite"])
+
+
 def test_a_heading_does_not_win_over_more_of_the_query():
     text = "Kites\n" + "and so on\n" * 60 + "a red kite\n"
     facts = {"headings": ["Kites"], "heading_starts": [0]}

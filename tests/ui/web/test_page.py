@@ -60,9 +60,7 @@ def test_a_folder_shows_places_code_typos_and_field_weights(browser, tmp_path):
         code = page.locator(".hit", has_text="birds/red.py")
         expect(code.locator(".place")).to_have_text("line 201")
         assert code.locator(".snippet").inner_text() == "x = 1\ndef kestrel():\n    return 2"
-        expect(page.locator(".hit", has_text="note.md").locator(".snippet")).to_have_text(
-            "Falcons A kestrel hovers."
-        )
+        expect(page.locator(".hit", has_text="note.md").locator(".snippet")).to_have_text("A kestrel hovers.")
         expect(page.locator("legend")).to_contain_text(["file.type"])
         for scorer in "bm25", "bm25f":
             page.get_by_label("Scorer").select_option(scorer)
@@ -144,10 +142,10 @@ def test_markup_stays_text(page):
 
 
 def test_an_empty_result_and_a_bad_query_say_why(page):
-    page.keyboard.type("pannels")
+    page.get_by_role("checkbox", name="Syntax").check()
+    page.locator("#query").fill("pannels")
     page.get_by_role("button", name="panels", exact=True).click()
     expect(page.locator("#status")).to_contain_text("25 matches")
-    page.get_by_role("checkbox", name="Syntax").check()
     page.locator("#query").fill('"solar')
     expect(page.locator("#status")).to_contain_text("never closed")
 
