@@ -15,6 +15,7 @@ from .features.features import MAX_DEPTH, Features
 from .graded.cluster import CLUSTER, COSINE, FEEDBACK, LATENT, NEIGHBOUR
 from .graded.lexical import ANCHOR, EARLY, ELITE, EXACT_TITLE, NEAR, PASSAGE, PHRASE, SCOPE, TITLE
 from .graded.neural import CROSS_ENCODER, EMBEDDING
+from .graded.outline import NAMED
 from .grades import Estimator, GradedRule, Wins
 from .kwiksort import PIVOTS, kwiksort
 from .preconditions import LEN, SCORE, Precondition
@@ -53,6 +54,7 @@ __all__ = [
     "MAX_DEPTH",
     "M_AND",
     "M_TDC",
+    "NAMED",
     "NEAR",
     "NEIGHBOUR",
     "NEURAL",

@@ -11,6 +11,7 @@ from .classic.utility import ORIG
 from .graded.cluster import CLUSTER, COSINE, FEEDBACK, LATENT, NEIGHBOUR
 from .graded.lexical import ANCHOR, EARLY, ELITE, EXACT_TITLE, NEAR, PASSAGE, PHRASE, SCOPE, TITLE
 from .graded.neural import CROSS_ENCODER, EMBEDDING
+from .graded.outline import NAMED
 from .grades import GradedRule
 from .rules import Rule
 
@@ -26,7 +27,7 @@ _FAMILIES: tuple[tuple[type[Rule], ...], ...] = (
 )
 
 _GRADED_FAMILIES: tuple[tuple[type[GradedRule], ...], ...] = (
-    (ANCHOR, EXACT_TITLE, TITLE),
+    (ANCHOR, EXACT_TITLE, NAMED, TITLE),
     (ELITE, EARLY, PHRASE, NEAR, PASSAGE, SCOPE),
     (CLUSTER, NEIGHBOUR, LATENT, COSINE, FEEDBACK),
 )

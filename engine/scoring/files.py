@@ -15,7 +15,8 @@ _WEIGHTS = {
     "file.headings": 10,
     "file.definitions": 10,
 }
-_FIELD_B: dict[str, float] = {}
+# A file that defines many things defines each no less.
+_FIELD_B = {"file.headings": 0.3, "file.definitions": 0.3}
 
 
 def default_spec(fields: Sequence[str]) -> str:

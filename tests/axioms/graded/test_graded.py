@@ -64,7 +64,7 @@ STATEMENTS = {
 }
 
 
-@pytest.mark.parametrize("name", sorted(GRADED.keys() - {"ANCHOR"}))
+@pytest.mark.parametrize("name", sorted(GRADED.keys() - {"ANCHOR", "NAMED"}))
 def test_an_axiom_does_what_it_states(name):
     query, better, worse, others = STATEMENTS[name]
     scores = [1, 1, 9, 1][: 2 + len(others)]

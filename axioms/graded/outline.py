@@ -1,0 +1,106 @@
+"""A graded axiom for files: people ask for one by its name, a heading or a name that it defines."""
+
+from collections.abc import Iterator
+from os.path import commonprefix
+from typing import NamedTuple
+
+import numpy as np
+
+from axiomsearch.engine.analysis import COMPOUND, PART, WORD, Scanned
+from axiomsearch.engine.documents import FILE_FIELDS, Document, field_text
+from axiomsearch.engine.jit.arrays import I64, owners
+
+from ..features.features import Features
+from ..grades import GradedRule
+from ..pairs import Values
+
+_NAME, _FOLDERS, _HEADINGS, _DEFINITIONS = FILE_FIELDS
+_MOST_WORDS = 16  # a longer query is no name
+_OTHER_FORM = 0.8  # for the same terms in other words
+_WITHIN = 0.5  # for a part of a name, times the square of its share
+_INNER = 0.85  # a heading or a definition, beside the file's own name
+_ONE_WORD = 0.4  # many files have a heading such as "Examples"
+
+
+class _Words(NamedTuple):
+    letters: str  # the same for `TriMesh`, `tri_mesh` and `tri mesh`
+    terms: list[str]  # of the smallest pieces; stop words stand for themselves
+
+    @classmethod
+    def of(cls, scanned: Scanned) -> "_Words":
+        tokens = list(zip(*scanned, [*scanned.roles[1:], WORD], strict=False))
+        pieces = [
+            term or word
+            for term, word, role, then in tokens
+            if role != COMPOUND and (role, then) != (WORD, PART)
+        ]
+        return cls("".join(word for _, word, role, _ in tokens if role == WORD), pieces)
+
+    def likeness(self, name: "_Words") -> float:
+        if self.letters == name.letters:
+            return 1
+        if not set(self.terms) <= set(name.terms):
+            return 0
+        return (
+            _OTHER_FORM
+            if self.terms == name.terms
+            else _WITHIN * min(len(self.terms) / len(name.terms), 1) ** 2
+        )
+
+
+class NAMED(GradedRule):
+    """Prefer the file that the query names: by its own name, a heading or a name that it defines."""
+
+    label = "name, heading or definition is the query"
+
+    def value(self, features: Features) -> Values:
+        grades = np.zeros(features.size)
+        statistics, tokens = features.hits.statistics, features.hits.query.tokens
+        words = [token for token in tokens if token.role == WORD]
+        terms = {token.term for token in words if token.term}
+        if _NAME not in statistics.fields or not terms or len(words) > _MOST_WORDS:
+            return grades
+        rows = _candidates(features, sorted(terms), len(words))
+        roles = bytes(token.role for token in tokens)
+        asked = _Words.of(Scanned([token.term for token in tokens], [token.word for token in tokens], roles))
+        starts = [start for own in words if (start := commonprefix([own.term, own.word])).isascii()]
+        for row, document in zip(rows.tolist(), statistics.documents(features.hits.docs[rows]), strict=True):
+            for name, worth in _names(document, starts, len(asked.terms) == 1):
+                grades[row] = max(
+                    grades[row], worth * asked.likeness(_Words.of(statistics.analyzer.scan_one(name)))
+                )
+        return grades
+
+
+def _candidates(features: Features, terms: list[str], width: int) -> I64:
+    """Stored text is slow to read, so only of hits whose file fields hold the terms together."""
+    fields = features.hits.statistics.fields
+    counts, starts, positions = features.occurrences
+    hits, columns = np.divmod(owners(starts), counts.shape[1])
+    ends = features.field_sizes.ends
+    first = min(number for number, name in enumerate(fields) if name in FILE_FIELDS)
+    late = np.flatnonzero(positions >= ends[hits, first - 1] * bool(first))
+    hits, columns, positions = hits[late], columns[late], positions[late]
+    field = (positions[:, None] >= ends[hits]).sum(axis=1)
+    in_path = np.array([name in (_NAME, _FOLDERS) for name in fields])[field]
+    places = hits << 32 | np.where(in_path, 1 << 31, positions)  # the whole path is one place
+    each = [np.sort(places[columns == features.terms.index(term)]) for term in terms]
+    found = min(each, key=len)
+    for others in each:
+        found = found[others.searchsorted(found - width) < others.searchsorted(found + width, "right")]
+    rows: I64 = np.unique(found >> 32)
+    return rows
+
+
+def _names(document: Document, starts: list[str], is_one_word: bool) -> Iterator[tuple[str, float]]:
+    """What a file may be asked for by, and how much each counts."""
+    name = field_text(document, _NAME)
+    folder = field_text(document, _FOLDERS).rpartition("\n")[2]
+    for own in dict.fromkeys([name, name.rpartition(".")[0] or name]):
+        yield own, 1
+        yield f"{folder} {own}", 1
+    for field, worth in (_HEADINGS, _ONE_WORD if is_one_word else _INNER), (_DEFINITIONS, _INNER):
+        for own in dict.fromkeys(field_text(document, field).split("\n")):
+            lowered = own.lower()
+            if not own.isascii() or all(start in lowered for start in starts):
+                yield own.lstrip("0123456789. ") or own, worth
