@@ -56,9 +56,11 @@ def _messages(path: Path) -> Iterator[tuple[int, bytes, int]]:
     """Each with its line and the position. `mailbox` opens files for writing, and no compressed ones."""
     message = bytearray()
     first = 0
+    number = 0
     position = 0
-    for lines, numbers, position in line_chunks(path):
-        for number, line in zip(numbers, lines, strict=True):
+    for lines, _, position in line_chunks(path):
+        for line in b"\n".join([*lines, b""]).splitlines():  # old Macs end lines with CR
+            number += 1
             if FROM_LINE.match(line):
                 if message.strip():
                     yield first, bytes(message), position
@@ -142,4 +144,4 @@ def _decoded(data: bytes, charset: str | None, options: ReadOptions) -> str:
     else:
         encoding = "utf-8" if is_utf8(data) else options.encoding or detect(data[:SAMPLE_BYTES])
         text = data.decode(encoding or "cp1252", "replace")
-    return without_surrogates(text).replace("\r\n", "\n")
+    return without_surrogates(text).replace("\r\n", "\n").replace("\r", "\n")

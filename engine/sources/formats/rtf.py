@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...errors import InputError, NoTextError
 from ..options import ReadOptions
+from .charsets import is_utf8
 from .streams import MAX_RECORD_BYTES, RecordBatch, open_bytes, place, read_whole
 from .whole import file_batch
 
@@ -21,14 +22,17 @@ def read_rtf(path: Path, options: ReadOptions) -> Iterator[RecordBatch]:
     from striprtf import striprtf
 
     with open_bytes(path) as (stream, _):
-        source = read_whole(stream, path, MAX_RECORD_BYTES).removeprefix(b"\xef\xbb\xbf").decode("latin-1")
+        data = read_whole(stream, path, MAX_RECORD_BYTES)
+    is_unicode = is_utf8(data)  # as scripts write it, though RTF has escapes for that
+    source = data.decode("utf-8-sig" if is_unicode else "latin-1")
     damaged = InputError(f"{place(path)}: damaged or not RTF")
     if not source.lstrip().startswith("{\\rtf"):
         raise damaged
     try:
         source = _PICTURE_DATA.sub("", striprtf.remove_pict_groups(source))
         source = _STOPS.sub("\\g<0>\n", _FOOTNOTE.sub("{ ", source))
-        source = _RAW_BYTE.sub(lambda byte: f"\\'{ord(byte[0]):x}", source)  # they are in the font's encoding
+        if not is_unicode:  # the bytes are in the encoding of their font
+            source = _RAW_BYTE.sub(lambda byte: f"\\'{ord(byte[0]):x}", source)
         if any(len(font) > _LONGEST_FONT for font in striprtf.font_table_group(source).split("\n")):
             raise damaged
         text = striprtf.rtf_to_text(source, errors="replace")

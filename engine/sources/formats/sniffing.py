@@ -109,6 +109,7 @@ def format_by_signature(path: Path, head: bytes) -> str | None:
         return "rtf"
     if suffix in (".patch", ".diff"):  # git writes them as mail
         return None
+    head = b"\n".join([*head.splitlines(), b""])
     if FROM_LINE.match(head) and _HEADERS.match(head.partition(b"\n")[2]):
         return "mbox"
     if (headers := _HEADERS.match(head)) and _SENT.search(headers[0]):
