@@ -19,7 +19,7 @@ def best_files(search: Callable[[int], Hits], ranker: Ranker, k: int) -> tuple[H
         found = search(wanted)
         ranked = ranker.reorder(found)
         seen = Counter[Hashable]()
-        ranks = []
+        ranks: list[int] = []
         has_passages = False
         for rank, hit in enumerate(ranked, 1):
             whole = _whole(hit)
@@ -35,12 +35,12 @@ def best_files(search: Callable[[int], Hits], ranker: Ranker, k: int) -> tuple[H
 
 
 def _whole(hit: Hit) -> Hashable:
-    """What a passage was cut from. The records of a searched folder are documents, and count apart."""
+    """What a passage was cut from. Records and mails are documents, though they share a file."""
     if "#" not in hit.id and not hit.id.startswith("auto:"):
         return hit.id
     document = hit.document
     parent = parent_id(hit.id, document)
-    if parent and file_of(document).get("type") in RECORD_TYPES:
+    if parent and file_of(document).get("type") in (*RECORD_TYPES, "mbox"):
         record = field_value(document, "parent.id")
         return (parent, record) if isinstance(record, str) else hit.id
     return parent or hit.id

@@ -417,3 +417,9 @@ def test_code_keeps_its_lines_and_paths_are_links_on_a_terminal(call, monkeypatc
             len(re.findall(r"\x1b]8;;file:///\S*/n/a%20%23%C3%A9\.py\x1b\\", call("search", "n", "kite").out))
             == links
         )
+
+
+@pytest.mark.parametrize("options", [[], ["--passages", 50]])
+def test_each_mail_of_a_mailbox_counts(call, options):
+    write_files({"a.mbox": "From a Mon Jan  1 00:00:00 2020\nSubject: Hello\n\nkite\n\n" * 6})
+    assert call("search", "n", "kite", "-k", 5, "--vimgrep", *options).out.count("n/a.mbox:1:1:") == 5

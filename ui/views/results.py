@@ -57,8 +57,8 @@ def grouped(hits: Hits, ranks: Sequence[int]) -> list[Group | int]:
 
 
 def _shared_title(hits: list[Hit]) -> str:
-    title, *others = {title.text if (title := own_title(hit)) else "" for hit in hits}
-    return "" if others else title
+    shared, *others = {title.text if title else "" for title in map(own_title, hits)}
+    return "" if others else shared
 
 
 def group_heading(hits: Hits, group: Group) -> str:
@@ -75,7 +75,7 @@ def _name(id: str, hit: Hit) -> str:
 def path_of(hit: Hit) -> str | None:
     """The file that this hit is, or is a passage or record of."""
     path = file_of(hit.document).get("path")
-    return path if path in (hit.id, hit.id.rpartition("#")[0]) and path else None
+    return path if path and f"{hit.id}#".startswith(f"{path}#") else None
 
 
 def corrections_notice(query: Query) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 
 from axiomsearch.axioms import GRADED, Axiom, explain_rerank
 from axiomsearch.engine import SCORERS, Hit, Hits, Index, Query, Shards, explain_hits
-from axiomsearch.engine.documents import ID_KEYS, PASSAGE_COUNT, field_text
+from axiomsearch.engine.documents import FRONT_MATTER, ID_KEYS, PASSAGE_COUNT, field_text
 from axiomsearch.engine.errors import UsageError
 from axiomsearch.engine.query.filters import Where
 from axiomsearch.engine.results.locations import file_of
@@ -45,7 +45,7 @@ Answer = dict[str, Any]
 _SAMPLE = 200  # documents that show which fields suit filters
 _FACETS = 5
 _SHORT_VALUE = 60
-_NO_FACETS = *ID_KEYS, "title", "text", PASSAGE_COUNT, "parent.id"
+_NO_FACETS = *ID_KEYS, "title", "text", PASSAGE_COUNT, "parent.id", f"{FRONT_MATTER}.tags"
 _FILE_FACETS = "file.type", "file.folders"
 
 
