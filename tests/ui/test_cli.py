@@ -102,7 +102,8 @@ def test_a_folder_needs_no_earlier_step(call):
 def test_many_skipped_files_make_few_lines(call):
     Path("notes").mkdir()
     for number in range(40):
-        for name in f"{number}.png", f"{number}.txt", f"{number}.jsonl":
+        Path("notes", f"{number}.png").write_bytes(b"\x89PNG\0")
+        for name in f"{number}.txt", f"{number}.jsonl":
             Path("notes", name).write_text('{"text": "cat"}\n' + "\0" * (number % 2))
     brief = call("index", "notes.idx", "notes", "--skip-bad").err
     assert (brief.count("\n") < 15, "40 .png" in brief) == (True, True)
