@@ -21,6 +21,18 @@ class Excerpt(NamedTuple):
         return cls(snippet.field, snippet.text, snippet.spans, snippet.cut_before, snippet.cut_after)
 
 
+def page_excerpt(snippet: Snippet) -> Excerpt:
+    """Without the context that lies on other pages, slides or sheets than the matches."""
+    text = snippet.text
+    if not snippet.spans:
+        return Excerpt.of(snippet)
+    start = text.rfind("\f", 0, snippet.spans[0][0]) + 1
+    end = text.find("\f", snippet.spans[-1][1])
+    shown = text[start:] if end < 0 else text[start:end]
+    spans = spans_within(snippet.spans, start, len(text))
+    return Excerpt("text", shown, spans, snippet.cut_before and not start, snippet.cut_after and end < 0)
+
+
 def code_excerpt(
     text: str, best: Span, matches: list[Span], width: int, block: Span | None = None
 ) -> Excerpt:

@@ -16,9 +16,9 @@ from ..query.query import Query, QueryLike
 from ..scoring import Scorer
 from ..scoring.spec import frozen
 from ..statistics import Statistics
-from .excerpts import Excerpt, code_excerpt, prose_excerpt
+from .excerpts import Excerpt, code_excerpt, page_excerpt, prose_excerpt
 from .highlight import Highlighter, Snippet
-from .locations import Location, file_of, locate
+from .locations import PAGED_TYPES, Location, file_of, locate
 from .stretches import Span
 
 _PAGE = 10
@@ -224,6 +224,8 @@ class Hit:
         page = self._hits._page(self._rank)
         row = self._rank % _PAGE
         kind = file_of(page.documents[row]).get("type")
+        if snippet.field == "text" and kind in PAGED_TYPES:
+            return page_excerpt(snippet)
         if snippet.field != "text" or kind not in ("code", "markdown", "rst"):
             return Excerpt.of(snippet)
         width = _checked_width(width)

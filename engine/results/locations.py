@@ -10,6 +10,7 @@ VERBATIM_TYPES = ("text", "markdown", "rst", "code")
 # The types whose records become documents, when a folder is searched.
 RECORD_TYPES = ("json", "jsonl", "csv", "tsv", "parquet", "trec", "smart")
 _UNITS = {"pdf": "page", "pptx": "slide", "odp": "slide", "xlsx": "sheet", "ods": "sheet"}
+PAGED_TYPES = tuple(_UNITS)
 
 
 class Location(NamedTuple):

@@ -44,6 +44,11 @@ def test_a_column_is_unknown_in_the_first_line_of_a_passage():
     assert hit_in("a kite", "kite", line=9).location() == Location(line=9)
 
 
+def test_an_excerpt_stays_on_the_page_of_its_match():
+    excerpt = hit_in("one\fa kite\fthree", "kite", "pdf").excerpt()
+    assert (excerpt.text, marked(excerpt)) == ("a kite", ["kite"])
+
+
 def test_a_record_has_no_location():
     (hit,) = Index.create(None, [{"text": "a\nkite", "file": "a.txt"}]).search("kite")
     assert (hit.location().known(), hit.excerpt().text) == ({}, "a\nkite")
