@@ -1,7 +1,6 @@
 """A graded axiom for files: people ask for one by its name, a heading or a name that it defines."""
 
 from collections.abc import Iterator
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
@@ -63,7 +62,7 @@ class NAMED(GradedRule):
         rows = _candidates(features, sorted(terms), len(words))
         roles = bytes(token.role for token in tokens)
         asked = _Words.of(Scanned([token.term for token in tokens], [token.word for token in tokens], roles))
-        starts = [start for own in words if (start := commonprefix([own.term, own.word])).isascii()]
+        starts = [own.word[: max(len(own.term) - 2, 1)] for own in words]  # a stemmer may change the end
         for row, document in zip(rows.tolist(), statistics.documents(features.hits.docs[rows]), strict=True):
             for name, worth in _names(document, starts, len(asked.terms) == 1):
                 grades[row] = max(

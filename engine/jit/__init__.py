@@ -12,7 +12,8 @@ dialect, so that they compile quickly and give the same result compiled or inter
 """
 
 from .execution import checking_bounds, is_interpreting, one_shot, spend, stay_compiled
-from .kernel import Lazy, Table, kernel, step
+from .kernel import Lazy, kernel, step
+from .table import Table
 
 __all__ = [
     "Lazy",

@@ -38,7 +38,7 @@ class _Locator(caching._CacheLocator):  # type: ignore[misc]
         return str(_cache_folder(Path(self._py_file)))
 
     def get_source_stamp(self) -> None:
-        """`Cache` supplies the stamp."""
+        """`KernelCache` supplies the stamp."""
 
     def get_disambiguator(self) -> str:
         return Path(self._py_file).parent.name
@@ -48,7 +48,7 @@ class _CacheImpl(caching.CompileResultCacheImpl):  # type: ignore[misc]
     _locator_classes: ClassVar = [_Locator]
 
 
-class Cache(caching.FunctionCache):  # type: ignore[misc]
+class KernelCache(caching.FunctionCache):  # type: ignore[misc]
     _impl_class = _CacheImpl
 
     def __init__(

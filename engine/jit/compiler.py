@@ -1,5 +1,6 @@
 """The one place that sets Numba's options."""
 
+import gc
 import inspect
 import typing
 import warnings
@@ -12,8 +13,8 @@ import numba
 from numba.extending import register_jitable
 
 from . import lowering, primitives
-from .kernel import Table
 from .stamp import Function, globals_used, stamp
+from .table import Table
 
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
@@ -38,9 +39,9 @@ def compile_kernel(
     on_miss = cache(on_compile or (lambda: None))  # it is called once
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     try:
-        from .caching import Cache
+        from .caching import KernelCache
 
-        dispatcher._cache = Cache(function, digest, ".checked" * is_checked, on_miss)
+        dispatcher._cache = KernelCache(function, digest, ".checked" * is_checked, on_miss)
         entry = dispatcher.compile(signature)
     except (ImportError, AttributeError, TypeError) as error:  # Numba's private classes have moved
         on_miss()
@@ -49,6 +50,8 @@ def compile_kernel(
         message = f"with Numba {numba.__version__}, each process compiles for itself ({error})"
         warnings.warn(message, RuntimeWarning, stacklevel=1)
     _dispatchers.append(dispatcher)
+    if on_miss.cache_info().currsize:
+        gc.collect(0)  # compiling leaves cycles, whose frames hold the caller's open files
     return entry
 
 

@@ -3,17 +3,17 @@
 import gc
 import math
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Generic, ParamSpec, Self, TypeVar, overload
+from typing import Any, Generic, ParamSpec, TypeVar, overload
 
 import numpy as np
 
 from .execution import Mode, is_interpreting, spend
+from .table import Table
 
 P = ParamSpec("P")
 R = TypeVar("R")
-Row = TypeVar("Row", bound=tuple[Any, ...])
 
 # Microseconds that a call takes the interpreter, from those of the kernel's arguments that it names.
 Cost = Callable[..., float]
@@ -29,29 +29,6 @@ class Lazy:
 
     def whole(self) -> Any:
         raise NotImplementedError
-
-
-class Table(bytes, Generic[Row]):
-    """Named tuples of arrays, packed once as addresses and sizes, for kernels to index."""
-
-    rows: list[Row]
-
-    def __new__(cls, rows: Iterable[Row]) -> Self:
-        kept = list(rows)
-        cells = [(array.__array_interface__["data"][0], array.size) for row in kept for array in _arrays(row)]
-        table = super().__new__(cls, np.array(cells, np.int64).tobytes())
-        table.rows = kept
-        return table
-
-    def __getitem__(self, number: int) -> Row:  # type: ignore[override]
-        return self.rows[number]
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-
-def _arrays(value: Any) -> list[Any]:
-    return [array for item in value for array in _arrays(item)] if isinstance(value, tuple) else [value]
 
 
 def _interpretable(value: Any) -> Any:

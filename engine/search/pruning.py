@@ -110,7 +110,7 @@ class Pruner:
         room = (len(queries.starts) - 1) * k
         ends: Any = array("q", bytes(8 * len(queries.starts)))
         docs, scores = np.empty(room, np.int64), np.empty(room, np.float32)
-        arguments = scope, queries, scratch_for(len(queries.df), k), k, driver.Results(ends, docs, scores)
+        arguments = scope, queries, scratch_for(len(queries.df), k), k, driver.HitArrays(ends, docs, scores)
         if required is not None:
             tables = self._for_phrases if len(required.phrases) else (_NO_ROWS, _NO_ROWS, _NO_ROWS, _NO_ROWS)
             driver.search_conjunctions(*arguments, Requirements(required, *tables))

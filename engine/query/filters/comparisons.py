@@ -20,7 +20,7 @@ from ...index.part import to_bitmap
 from ...index.snapshot import Snapshot
 from ...jit.arrays import I64, joined
 from . import values
-from .values import COMMA, DAY_FIRST, DECIMAL, DOTTED, MONTH_FIRST, PERIOD, POINT, SLASHED, Reading, Span
+from .values import COMMA, DAY_FIRST, DECIMAL, DOTTED, MONTH_FIRST, PERIOD, POINT, SLASHED, Interval, Reading
 
 BOUNDS = {"gt": bisect_right, "gte": bisect_left, "lt": bisect_left, "lte": bisect_right}
 
@@ -67,7 +67,7 @@ class Role(Enum):
     UNREADABLE = auto()
 
 
-class Group(NamedTuple):
+class ValueGroup(NamedTuple):
     role: Role
     style: str = ""
     convention: int = 0
@@ -92,33 +92,35 @@ class Bound(NamedTuple):
 Range = Mapping[str, Bound]
 
 _FOREIGN_DATE = r"^(?:\w+,? )?\d\d?\.? (?:de )?[^\W\d]+\.? (?:de )?\d{4}\b|\d:\d\d [A-Z]{3,4}\b"
-_PLAIN, _UNREADABLE = Group(Role.PLAIN), Group(Role.UNREADABLE)
+_PLAIN, _UNREADABLE = ValueGroup(Role.PLAIN), ValueGroup(Role.UNREADABLE)
 
 
-def _entries(reading: Reading) -> Iterator[tuple[Group, int | float]]:
+def _entries(reading: Reading) -> Iterator[tuple[ValueGroup, int | float]]:
     first, second, style = reading
-    for convention, span in enumerate([first] if first == second and style != PERIOD else [first, second]):
-        if span is None:
+    for convention, interval in enumerate(
+        [first] if first == second and style != PERIOD else [first, second]
+    ):
+        if interval is None:
             continue
         if style == PERIOD:
-            group = Group(Role.EDGE, style, convention)
-            key = span.high if convention else span.low
+            group = ValueGroup(Role.EDGE, style, convention)
+            key = interval.high if convention else interval.low
         elif first == second:
             group = _PLAIN
-            key = span.low
+            key = interval.low
         else:
-            group = Group(Role.DOUBTFUL if first and second else Role.WITNESS, style, convention)
-            key = span.low
-        if span.zone is None:
+            group = ValueGroup(Role.DOUBTFUL if first and second else Role.WITNESS, style, convention)
+            key = interval.low
+        if interval.zone is None:
             yield group, key
         else:
             yield group._replace(in_utc=False), key
-            yield group._replace(in_utc=True), key - span.zone
+            yield group._replace(in_utc=True), key - interval.zone
 
 
-def _sorted_readings(column: Column, kind: Kind) -> list[tuple[Group, SortedValues]]:
+def _sorted_readings(column: Column, kind: Kind) -> list[tuple[ValueGroup, SortedValues]]:
     if kind not in column.derived:
-        holders: dict[Group, dict[Any, list[int]]] = defaultdict(lambda: defaultdict(list))
+        holders: dict[ValueGroup, dict[Any, list[int]]] = defaultdict(lambda: defaultdict(list))
         as_they_are = []
         for stored_as, stored in column.by_type.items():
             read = kind.read_text if stored_as is str else kind.read_number
@@ -132,7 +134,7 @@ def _sorted_readings(column: Column, kind: Kind) -> list[tuple[Group, SortedValu
                 elif kind.resembles.search(str(value)):
                     holders[_UNREADABLE][str(value)] += docs
         column.derived[kind] = as_they_are + [(group, SortedValues.of(own)) for group, own in holders.items()]
-    found: list[tuple[Group, SortedValues]] = column.derived[kind]
+    found: list[tuple[ValueGroup, SortedValues]] = column.derived[kind]
     return found
 
 
@@ -143,14 +145,18 @@ def _between(stored: SortedValues, bounds: Mapping[str, Any]) -> I64:
     return stored.docs[stored.starts[first] : stored.starts[end]]
 
 
-def _within(group: Group, stored: SortedValues, spans: Mapping[str, Span]) -> I64:
+def _within(group: ValueGroup, stored: SortedValues, intervals: Mapping[str, Interval]) -> I64:
     """Zones count where both the value and the range have one. Otherwise clocks are compared."""
-    zone = next((span.zone for span in spans.values() if span.zone is not None), None)
+    zone = next((interval.zone for interval in intervals.values() if interval.zone is not None), None)
     if group.in_utc == (zone is None):
         return stored.docs[:0]
-    keys = {name: span.high if name in ("gt", "lte") else span.low for name, span in spans.items()}
+    keys = {
+        name: interval.high if name in ("gt", "lte") else interval.low for name, interval in intervals.items()
+    }
     if group.in_utc and zone is not None:
-        zones = {name: zone if span.zone is None else span.zone for name, span in spans.items()}
+        zones = {
+            name: zone if interval.zone is None else interval.zone for name, interval in intervals.items()
+        }
         keys = {name: key - zones[name] for name, key in keys.items()}
     return _between(stored, keys)
 
@@ -172,10 +178,10 @@ class Field:
         docs = joined(list(pieces), np.int64)
         return to_bitmap(docs if self._live is None else docs[self._live[docs]])
 
-    def _groups(self, kind: Kind) -> list[tuple[int, Group, SortedValues]]:
+    def _groups(self, kind: Kind) -> list[tuple[int, ValueGroup, SortedValues]]:
         return [(base, *entry) for base, column in self._columns for entry in _sorted_readings(column, kind)]
 
-    def _having(self, kind: Kind, wanted: Callable[[Group], bool]) -> BitMap:
+    def _having(self, kind: Kind, wanted: Callable[[ValueGroup], bool]) -> BitMap:
         return self._holders(base + own.docs for base, group, own in self._groups(kind) if wanted(group))
 
     def readable(self, kind: Kind) -> BitMap:
@@ -213,12 +219,12 @@ class Field:
         is_plain = not self._having(kind, lambda group: group.role is Role.DOUBTFUL) if styles else True
 
         def passing(of_values: int, of_bounds: int, role: Role | None = None) -> BitMap:
-            spans = [_spans(own, shown, of_bounds, is_plain) for own in ranges]
+            intervals = [_spans(own, shown, of_bounds, is_plain) for own in ranges]
             return self._holders(
                 base + _within(group, stored, own)
                 for base, group, stored in groups
                 if _takes_part(group, shown, of_values, role)
-                for own in spans
+                for own in intervals
             )
 
         answers = [passing(*guess) for guess in guesses]
@@ -287,7 +293,7 @@ def _settled(conventions: set[int], guess: int) -> int:
     return min(conventions) if len(conventions) == 1 else guess
 
 
-def _takes_part(group: Group, shown: Mapping[str, set[int]], guess: int, role: Role | None) -> bool:
+def _takes_part(group: ValueGroup, shown: Mapping[str, set[int]], guess: int, role: Role | None) -> bool:
     """Whether the group's values count under this guess. `role` asks for the edges of periods instead."""
     if role is not None:
         return group.role is role and group.convention == guess
@@ -296,9 +302,9 @@ def _takes_part(group: Group, shown: Mapping[str, set[int]], guess: int, role: R
     return group.role in (Role.PLAIN, Role.WITNESS)
 
 
-def _spans(bounds: Range, shown: Mapping[str, set[int]], guess: int, is_plain: bool) -> dict[str, Span]:
+def _spans(bounds: Range, shown: Mapping[str, set[int]], guess: int, is_plain: bool) -> dict[str, Interval]:
     """A doubtful end of a range is read like the other end, or else like the field."""
-    spans = {}
+    intervals = {}
     readings = [bound.reading for bound in bounds.values()]
     for name, (given, reading) in bounds.items():
         convention = guess
@@ -306,6 +312,6 @@ def _spans(bounds: Range, shown: Mapping[str, set[int]], guess: int, is_plain: b
             own = {int(r.first is None) for r in readings if r.style == reading.style and None in r[:2]}
             usual = {POINT} if is_plain and reading.style == DECIMAL and "." in given else set()
             convention = _settled(own or shown[reading.style] or usual, guess)
-        if span := reading.under(convention):
-            spans[name] = span
-    return spans
+        if interval := reading.under(convention):
+            intervals[name] = interval
+    return intervals

@@ -12,7 +12,7 @@ _MICROSECOND = dt.timedelta(microseconds=1)
 _EPOCH = dt.datetime(1970, 1, 1)
 
 
-class Span(NamedTuple):
+class Interval(NamedTuple):
     """What a value covers, ends included. Dates count microseconds on their own clock."""
 
     low: int | float
@@ -33,11 +33,11 @@ COMMA = DAY_FIRST = 1
 class Reading(NamedTuple):
     """A value under each of two conventions. Under neither, it is impossible, like 30 February."""
 
-    first: Span | None
-    second: Span | None
+    first: Interval | None
+    second: Interval | None
     style: str = ""
 
-    def under(self, convention: int) -> Span | None:
+    def under(self, convention: int) -> Interval | None:
         return (self.second or self.first) if convention else (self.first or self.second)
 
     @property
@@ -46,8 +46,8 @@ class Reading(NamedTuple):
 
 
 def exactly(number: int | float) -> Reading:
-    span = Span(number, number)
-    return Reading(span, span)
+    interval = Interval(number, number)
+    return Reading(interval, interval)
 
 
 def _digits(decimal: str, separator: str) -> re.Pattern[str]:
@@ -71,14 +71,14 @@ def read_number(text: str) -> Reading | None:
     if not match or (match[1] == "(") != bool(match[4]) or (match[1] and match[2]):
         return None
     sign = -1 if (match[1] or match[2]) in ("-", "−", "(") else 1
-    spans = list[Span | None]()
+    intervals = list[Interval | None]()
     for convention in _CONVENTIONS:
         if parts := convention.fullmatch(match[3]):
             whole = "".join(filter(str.isdecimal, parts["whole"]))
             rest = parts["rest"].replace(",", ".")
             number = sign * (float(whole + rest) if rest else int(whole))
-        spans.append(Span(number, number) if parts else None)
-    return Reading(spans[0], spans[1], DECIMAL) if any(spans) else None
+        intervals.append(Interval(number, number) if parts else None)
+    return Reading(intervals[0], intervals[1], DECIMAL) if any(intervals) else None
 
 
 _TIME = re.compile(r"(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?\s?(?:([ap])\.?m\.?)?", re.IGNORECASE)
@@ -147,13 +147,13 @@ def read_date(text: str) -> Reading | None:
 
 
 def _read_date(text: str) -> Reading | None:
-    span: Span | None
+    interval: Interval | None
     if match := _ZONED_DAY.fullmatch(text):
-        span = _span(dt.datetime.fromisoformat(f"{match[1]}T00:00{match[2]}"), has_clock=False)
+        interval = _span(dt.datetime.fromisoformat(f"{match[1]}T00:00{match[2]}"), has_clock=False)
     elif _ISO.match(text) and (moment := _iso(text)):
-        span = _span(moment, has_clock=len(text) > 10)
+        interval = _span(moment, has_clock=len(text) > 10)
     elif match := _YEAR_FIRST.fullmatch(text):
-        span = _on_day(int(match[1]), int(match[3]), int(match[4]), match["clock"])
+        interval = _on_day(int(match[1]), int(match[3]), int(match[4]), match["clock"])
     elif match := _YEAR_LAST.fullmatch(text):
         one = int(match[1])
         other = int(match[3])
@@ -166,17 +166,17 @@ def _read_date(text: str) -> Reading | None:
             and _on_day(2000 + one, other, year % 100, None)
         ):
             return None  # the year of 24-01-15 may as well come first
-        spans = _on_day(year, one, other, match["clock"]), _on_day(year, other, one, match["clock"])
-        return Reading(*spans, DOTTED if match[2] == "." else SLASHED)
+        intervals = _on_day(year, one, other, match["clock"]), _on_day(year, other, one, match["clock"])
+        return Reading(*intervals, DOTTED if match[2] == "." else SLASHED)
     elif match := _MONTH.fullmatch(text) or _MONTH_REVERSED.fullmatch(text):
         return _months(int(match["year"]), int(match["month"]), 1)
     elif _MONTH_NAME.search(text) and (named := _parser()(text)).year > 1:
         if _NAMED_MONTH.fullmatch(text):
             return _months(named.year, named.month, 1)
-        span = _span(named, has_clock=bool(_HAS_CLOCK.search(text)))
+        interval = _span(named, has_clock=bool(_HAS_CLOCK.search(text)))
     else:
         return None
-    return Reading(span, span)
+    return Reading(interval, interval)
 
 
 def _iso(text: str) -> dt.datetime | None:
@@ -186,7 +186,7 @@ def _iso(text: str) -> dt.datetime | None:
         return None
 
 
-def _on_day(year: int, month: int, day: int, clock: str | None) -> Span | None:
+def _on_day(year: int, month: int, day: int, clock: str | None) -> Interval | None:
     date = f"{year:04}-{month:02}-{day:02}"
     if not (moment := _iso(date)):
         return None
@@ -221,26 +221,26 @@ def _parser() -> Callable[[str], dt.datetime]:
     return lambda text: parse(_NOISE.sub(" ", text), dt.datetime.min, tzinfos=_zone)
 
 
-def _span(moment: dt.datetime, has_clock: bool) -> Span:
+def _span(moment: dt.datetime, has_clock: bool) -> Interval:
     low = (moment.replace(tzinfo=None) - _EPOCH) // _MICROSECOND
     zone = moment.utcoffset()
-    return Span(low, low if has_clock else low + _DAY - 1, None if zone is None else zone // _MICROSECOND)
+    return Interval(low, low if has_clock else low + _DAY - 1, None if zone is None else zone // _MICROSECOND)
 
 
 def _months(year: int, month: int, count: int) -> Reading:
     years, last = divmod(month - 1 + count, 12)
     start, end = dt.datetime(year, month, 1), dt.datetime(year + years, last + 1, 1)
-    span = Span(_span(start, True).low, _span(end, True).low - 1)
-    return Reading(span, span, PERIOD)
+    interval = Interval(_span(start, True).low, _span(end, True).low - 1)
+    return Reading(interval, interval, PERIOD)
 
 
 def seconds_as_date(seconds: float) -> Reading | None:
     """Seconds since 1970, on this computer's clock."""
     try:
-        span = _span(dt.datetime.fromtimestamp(seconds, dt.UTC).astimezone(), has_clock=True)
+        interval = _span(dt.datetime.fromtimestamp(seconds, dt.UTC).astimezone(), has_clock=True)
     except (ValueError, OverflowError, OSError):
         return None
-    return Reading(span, span)
+    return Reading(interval, interval)
 
 
 def number_as_date(number: float) -> Reading | None:
@@ -248,8 +248,8 @@ def number_as_date(number: float) -> Reading | None:
     if 1000 <= number < 3000 and number % 1 == 0:
         return _months(int(number), 1, 12)
     if 1e7 <= number < 3e7 and number % 1 == 0 and (moment := _iso(str(int(number)))):
-        span = _span(moment, has_clock=False)
-        return Reading(span, span)
+        interval = _span(moment, has_clock=False)
+        return Reading(interval, interval)
     if 1e8 <= number < 1e10:
         return seconds_as_date(number)
     return seconds_as_date(number / 1000) if 1e11 <= number < 1e13 else None

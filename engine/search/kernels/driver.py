@@ -40,7 +40,7 @@ class Scratch(NamedTuple):
 Visit = Callable[[Window, Terms, QueryTerms, Any, Scratch, Pool], None]
 
 
-class Results(NamedTuple):
+class HitArrays(NamedTuple):
     ends: I64  # of each query's hits
     docs: I64
     scores: F32
@@ -118,7 +118,7 @@ def _begin_window(scope: Scope, segment: int, number: int, base: int, terms: Ter
 
 
 @step
-def _end_query(pool: Pool, results: Results, query: int) -> None:
+def _end_query(pool: Pool, results: HitArrays, query: int) -> None:
     if pool.counts[SIZE] > pool.counts[K]:
         cut(pool)
     size = pool.counts[SIZE]
@@ -131,7 +131,7 @@ def _end_query(pool: Pool, results: Results, query: int) -> None:
 
 @step
 def _search(
-    scope: Scope, queries: QueryTerms, scratch: Scratch, k: int, results: Results, visit: Visit, needs: Any
+    scope: Scope, queries: QueryTerms, scratch: Scratch, k: int, results: HitArrays, visit: Visit, needs: Any
 ) -> None:
     # Half as many again: more would leave the threshold stale, fewer would cut too often.
     pool = Pool(scratch.keys[: k + (k >> 1) + 2], scratch.counts, scratch.threshold)
@@ -178,17 +178,17 @@ def _visit_conjunction(
 
 
 @kernel
-def search_maxscore(scope: Scope, queries: QueryTerms, scratch: Scratch, k: int, results: Results) -> None:
+def search_maxscore(scope: Scope, queries: QueryTerms, scratch: Scratch, k: int, results: HitArrays) -> None:
     _search(scope, queries, scratch, k, results, _visit_maxscore, 0)
 
 
 @kernel
-def search_wand(scope: Scope, queries: QueryTerms, scratch: Scratch, k: int, results: Results) -> None:
+def search_wand(scope: Scope, queries: QueryTerms, scratch: Scratch, k: int, results: HitArrays) -> None:
     _search(scope, queries, scratch, k, results, _visit_wand, 0)
 
 
 @kernel
 def search_conjunctions(
-    scope: Scope, queries: QueryTerms, scratch: Scratch, k: int, results: Results, needs: Requirements
+    scope: Scope, queries: QueryTerms, scratch: Scratch, k: int, results: HitArrays, needs: Requirements
 ) -> None:
     _search(scope, queries, scratch, k, results, _visit_conjunction, needs)
