@@ -188,7 +188,8 @@ def _scan_words(spans: Spans, roles: U8, count: int, at: int, classes: U8) -> tu
     while True:
         count, end = _scan_word(spans, roles, count, at, classes)
         tie, after = _joiner(spans.text, end, classes)
-        if tie > _TIGHT and tight < at:
+        before_cents = spans.text[end] == _DOT and tight < at and spans.text[at - 1] == _COMMA  # 2,750.00
+        if (tie > _TIGHT or before_cents) and tight < at:
             count = _emit_stacked(spans, roles, count, tight, end, COMPOUND)
         if tie > _HYPHENATED and hyphenated < tight:
             count = _emit_stacked(spans, roles, count, hyphenated, end, COMPOUND)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..options import ReadOptions
-from .embedded import html_text
 from .streams import RecordBatch
+from .webpages import html_text
 from .whole import file_batch, whole_text
 
 

@@ -6,9 +6,9 @@ from xml.etree.ElementTree import ParseError
 
 from ...errors import InputError, NoTextError
 from ..options import ReadOptions
-from .embedded import html_text
 from .packages import Package, linked_part, open_package, paragraphs
 from .streams import RecordBatch, place
+from .webpages import html_text
 from .whole import file_batch
 
 _ENCRYPTION = "meta-inf/encryption.xml"

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from ...errors import InputError
 from ..options import ReadOptions
 from .charsets import SAMPLE_BYTES, detect, is_utf8
-from .embedded import html_text
 from .packages import paragraphs
 from .records import one_line
 from .streams import (
@@ -22,6 +21,7 @@ from .streams import (
     too_large,
     without_surrogates,
 )
+from .webpages import html_text
 from .whole import file_batch
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from typing import Any
 from ...errors import InputError
 from ..options import ReadOptions
 from . import outlines
-from .embedded import html_text
 from .streams import RecordBatch, place, without_surrogates
+from .webpages import html_text
 from .whole import file_batch, whole_text
 
 _NO_TEXT = re.compile(r"\x1b\[[\d;]*+[A-Za-z]|(?<=;base64,)[\w+/=]++")  # colours, and pasted pictures

@@ -5,12 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...errors import InputError
 from ..options import ReadOptions
 from .records import one_line
 from .streams import RecordBatch, format_suffix, place
 from .whole import file_batch, whole_text
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 MAX_OPEN_ELEMENTS = 10_000  # parsing takes time in proportion to the square of the depth
 
@@ -52,11 +56,33 @@ _BREAKS = {
 
 
 def read_html(path: Path, options: ReadOptions) -> Iterator[RecordBatch]:
-    from selectolax.lexbor import LexborHTMLParser
-
     source = whole_text(path, options, _declared_encoding)
     if format_suffix(path) == ".xhtml" or _XHTML.search(source, endpos=_HEAD):
         source = _as_html(source)
+    page = _marked(source, path)
+    mains = page.css("main") or page.css("[role=main]")
+    body = mains[0] if len(mains) == 1 and mains[0].text().strip() else page.body
+    titles = (node.text() for selector in ("title:not(svg *)", "h1") for node in page.css(selector))
+    title = next(filter(str.strip, titles), "")
+    if body is None:
+        yield file_batch(path, "html", title, "")
+        return
+    definitions = [node.text() for node in body.css(_DEFINED)]
+    yield file_batch(
+        path, "html", title, _laid_out(body.text()), headings=_headings(body), definitions=definitions
+    )
+
+
+def html_text(source: str, path: Path) -> tuple[str, list[str]]:
+    """The text and the headings of HTML inside another file: a chapter, a message or a cell's output."""
+    body = _marked(_as_html(source), path).body
+    return (_laid_out(body.text()), _headings(body)) if body else ("", [])
+
+
+def _marked(source: str, path: Path) -> "LexborHTMLParser":
+    """The page as it is seen, with marks for its breaks."""
+    from selectolax.lexbor import LexborHTMLParser
+
     _check_nesting(source, path)
     page = LexborHTMLParser(source)
     for node in reversed(page.css(_UNSEEN)):
@@ -72,16 +98,11 @@ def read_html(path: Path, options: ReadOptions) -> Iterator[RecordBatch]:
             node.insert_before(mark)
             if mark != _LINE:
                 node.insert_after(mark)
-    mains = page.css("main") or page.css("[role=main]")
-    body = mains[0] if len(mains) == 1 and mains[0].text().strip() else page.body
-    titles = (node.text() for selector in ("title:not(svg *)", "h1") for node in page.css(selector))
-    title = next(filter(str.strip, titles), "")
-    if body is None:
-        yield file_batch(path, "html", title, "")
-        return
-    headings = [one_line(_laid_out(node.text())) for node in body.css("h1, h2, h3, h4, h5, h6")]
-    definitions = [node.text() for node in body.css(_DEFINED)]
-    yield file_batch(path, "html", title, _laid_out(body.text()), headings=headings, definitions=definitions)
+    return page
+
+
+def _headings(body: "LexborNode") -> list[str]:
+    return [one_line(_laid_out(node.text())) for node in body.css("h1, h2, h3, h4, h5, h6")]
 
 
 def _declared_encoding(head: bytes) -> str | None:

@@ -25,10 +25,11 @@ _TITLE_CHARACTERS = 300
 
 
 def whole_text(path: Path, options: ReadOptions, declared: Declared | None = None) -> str:
-    """With line feeds alone as line ends."""
+    """With line feeds alone as line ends. Among those, a stray carriage return ends no line for an editor."""
     with open_text(path, options.encoding, declared) as (stream, _):
         data = read_whole(stream, path, MAX_RECORD_BYTES)
-    return as_text(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), path)
+    data = data.replace(b"\r\n", b"\n")
+    return as_text(data.replace(b"\r", b"\n" if data.count(b"\r") >= data.count(b"\n") else b" "), path)
 
 
 def file_batch(

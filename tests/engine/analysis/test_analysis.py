@@ -22,6 +22,7 @@ from axiomsearch.engine.analysis import ANALYZERS
             "gethttpresponse get http response iphone urls mrna",
         ),
         ("english", "self.get_users() --dry-run", "self get user get_users dri run dry-run"),
+        ("standard", "$2,750.50 1,000.", "2 750 2750 50 2750.50 1 000 1000"),
         ("standard", "v1.2-rc 2,750 1,2 12:30", "v1 2 v1.2 rc v1.2-rc 2 750 2750 1 2 12 30 12:30"),
         ("standard", "a.bc@ex.org ends.Another", "a bc a.bc ex org ex.org a.bc@ex.org ends another"),
         ("french", "nœud", "noeud"),

@@ -119,3 +119,11 @@ def test_aliases_cannot_blow_front_matter_up():
 @pytest.mark.parametrize("tags", [["a", "#b"], "a, b", "#a #b"])
 def test_tags(tags):
     assert tags_of({"Tags": tags}) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"), [(b"a\rb\nkite\n", 2), (b"a\rb\rkite\r", 3), (b"a\r\nb\r\nkite", 3)]
+)
+def test_lines_are_counted_as_an_editor_does(tmp_path, text, line):
+    (tmp_path / "log.txt").write_bytes(text)
+    assert Index.create(None, Sources(tmp_path)).search("kite")[0].location().line == line
