@@ -11,7 +11,7 @@ from ..collection import open_to_rank
 from ..progress import progress_bar
 from ..tables import echo_lines
 from ..terminal import notice, print_json
-from ..views.comparison import as_csv, as_latex, as_text
+from ..views.comparison import as_csv, as_latex, as_text, with_short_names
 from . import options
 from .options import PATH, make_ranker
 
@@ -96,11 +96,13 @@ def command(
         )
     for message in comparison.notices:
         notice(message)
-    _print(comparison, "json" if as_json else form)
+    form = "json" if as_json else form
+    shown = with_short_names(comparison, index.default_scorer)
+    _print(comparison if form in ("json", "csv") else shown, form)
     if report:
         from ..report import write_report
 
-        write_report(comparison, report)
+        write_report(shown, report)
 
 
 def _variants(

@@ -5,8 +5,10 @@ import io
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
+from axiomsearch.engine import Scorer
 from axiomsearch.experiments.comparison import Comparison, System
 from axiomsearch.experiments.measures import is_count
 from axiomsearch.experiments.significance import ALPHA, BETTER, WORSE, Difference
@@ -16,6 +18,7 @@ from ..terminal import counted, flowing, visible
 
 DIFFERENCE_HEADINGS = ["difference", "95% interval", "p", "p (Holm)", "wins", "ties", "losses"]
 
+_LONGEST_SPEC = 30
 _TEST_NAMES = {"t": "paired t-test", "randomization": "paired randomization test"}
 _LATEX = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
@@ -42,6 +45,20 @@ class Sheet(NamedTuple):
     rows: list[list[Cell]]
     align: str  # a < or a > for each column
     note: str = ""
+
+
+def with_short_names(comparison: Comparison, default: Scorer) -> Comparison:
+    """The index's own scorer is called "default" if its spec would crowd a table, as that for files does."""
+    spec = str(default)
+
+    def shortened(system: System) -> System:
+        first, plus, stages = system.name.partition(" + ")
+        is_default = system.scorer is not None and first == spec
+        return replace(system, name=f"default{plus}{stages}") if is_default else system
+
+    if len(spec) <= _LONGEST_SPEC:
+        return comparison
+    return replace(comparison, systems=list(map(shortened, comparison.systems)))
 
 
 def _cells(*texts: str) -> list[Cell]:
