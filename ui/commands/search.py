@@ -1,3 +1,4 @@
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
     from axiomsearch.axioms.reranking import Move
 
 ALGORITHMS = ("auto", "maxscore", "wand", "exhaustive")
+
+_QUOTED_WORDS = re.compile(r'(?<!\S)["“][^\s"“”]++\s[^"“”]++["”]')
 
 
 @click.command("search")
@@ -100,6 +103,8 @@ def command(
     found, ranked, ranks = best_files(
         lambda n: ranker.first_stage(index, query, n, algorithm, marked), ranker, k
     )
+    if not ranker.syntax and _QUOTED_WORDS.search(query):
+        notice("Quotes make a phrase only with --syntax.")
     if found.query.corrections:
         notice(corrections_notice(found.query))
     if not found:

@@ -125,6 +125,8 @@ def hit_lines(hits: Hits, rank: int, earlier_rank: int | None, group: Group | No
     excerpt = excerpt_below(title, hit)
     if title and title.field != excerpt.field and not (group and group.title):
         yield from _paragraph(title, bold=True)
+        if excerpt.text.strip() == title.text:
+            return
     yield from _code(excerpt) if excerpt.is_code else _paragraph(excerpt, bold=False)
 
 

@@ -51,6 +51,7 @@ _KEY = re.compile(
 _HEADERS = re.compile(rb"(?:[\w-]++:.*+\n(?:[ \t].*+\n)*+)++")
 _SENT = re.compile(rb"(?im)^(?:received|return-path|delivered-to|message-id):")
 _PAGE = re.compile(rb"(?i)\s*+<(?:!doctype html|html)")
+_CODE_STARTS = (b"#!", b"//", b"/*", b"#include ", b"#ifndef ", b"#pragma ")  # C++ headers have no suffix
 _CODE_SUFFIX = re.compile(r"\.(?!(?:log|out|err|srt|vtt|info|old|bak)$)[a-z][a-z0-9+]*")
 
 
@@ -119,4 +120,4 @@ def format_by_signature(path: Path, head: bytes) -> str | None:
 
 def is_code(path: Path, head: bytes) -> bool:
     """Rather than prose, which has no suffix, or one as in `README.Debian`, `ls.1` and `app.log`."""
-    return head.startswith(b"#!") or bool(_CODE_SUFFIX.fullmatch(plain_name(path).suffix))
+    return head.startswith(_CODE_STARTS) or bool(_CODE_SUFFIX.fullmatch(plain_name(path).suffix))
