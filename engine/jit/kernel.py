@@ -31,10 +31,26 @@ class Lazy:
         raise NotImplementedError
 
 
+class _Viewed:
+    """A lazy array whose slices are memory views."""
+
+    def __init__(self, lazy: Any) -> None:
+        self._get = lazy.__getitem__
+        self._lazy = lazy
+
+    def __len__(self) -> int:
+        return len(self._lazy)
+
+    def __getitem__(self, index: int | slice) -> Any:
+        return self._get(index).data if type(index) is slice else self._get(index)
+
+
 def _interpretable(value: Any) -> Any:
     """Memory views yield Python integers, which do not overflow as NumPy's small ones do."""
     if isinstance(value, np.ndarray):
         return value.reshape(-1).data
+    if isinstance(value, Lazy):
+        return _Viewed(value)
     if isinstance(value, Table | list):
         return [_interpretable(value[number]) for number in range(len(value))]
     if isinstance(value, tuple):

@@ -23,6 +23,7 @@ _ONE_EDIT_FROM, _TWO_EDITS_FROM = 4, 8  # with fewer letters, an edit makes almo
 _MOST_CORRECTED = 16  # words of a query
 _MOST_COMPLETIONS = 2000
 _MOST_KEPT = 5
+_SHORT_TRUST = {4: 0.25, 5: 0.5}  # by length
 _LEAST_SHARE = 0.1  # of the likeliest's chance
 # Beside one dropped, doubled or swapped letter.
 _FURTHER_EDIT, _OTHER_LETTER, _OTHER_START, _COMPLETION = 0.02, 0.3, 0.2, 0.2
@@ -93,21 +94,24 @@ class Speller:
         lacking = [bool(token.term) and not count for token, count in zip(tokens, df, strict=True)]
         found = Corrected(list(tokens), {}, [])
         for place, token in enumerate(tokens):
-            if lacking[place] and _may_be_a_slip(tokens, lacking, place) and (own := self._of(token)):
+            if lacking[place] and (own := self._of(token, _has_unknown_part(tokens, lacking, place))):
                 found.tokens[place] = token._replace(term=own[0].term, word=own[0].word)
                 found.corrections.append(Correction(token.word, tuple(spelling.word for spelling in own)))
                 for _, term, weight in own[1:]:
                     found.others[term] = found.others.get(term, 0) + weight
         return found
 
-    def _of(self, token: QueryToken) -> list[Spelling]:
+    def _of(self, token: QueryToken, has_unknown_part: bool) -> list[Spelling]:
+        if not has_unknown_part and "_" not in token.word:  # a new combination, such as well-made or getUser
+            return []
         if token.word not in self._spellings and len(self._spellings) < _MOST_CORRECTED:
-            self._spellings[token.word] = likely(self._snapshot, token.word, token.role != PART)
+            can_complete = has_unknown_part and token.role != PART
+            self._spellings[token.word] = likely(self._snapshot, token.word, can_complete)
         return self._spellings.get(token.word, [])
 
 
-def _may_be_a_slip(tokens: Sequence[QueryToken], lacking: list[bool], place: int) -> bool:
-    """A new combination of known parts, such as well-made or getUser, is none."""
+def _has_unknown_part(tokens: Sequence[QueryToken], lacking: list[bool], place: int) -> bool:
+    """A word without parts is its own part."""
     token = tokens[place]
     if token.role == COMPOUND:
         first = token.position - sum(not letter.isalnum() for letter in token.word)
@@ -118,6 +122,11 @@ def _may_be_a_slip(tokens: Sequence[QueryToken], lacking: list[bool], place: int
     return token.role != WORD or not parts or any(lacking[n] for n in parts)
 
 
+def _trust(typed: str, meant: str) -> float:
+    """A short word may well be right, with no document that has it: lease is one edit from leave."""
+    return 1 if meant.startswith(typed) or sorted(typed) == sorted(meant) else _SHORT_TRUST.get(len(typed), 1)
+
+
 def forgiving(query: Query, snapshot: Snapshot) -> Query:
     """A query without conditions, with its unknown words corrected."""
     tokens, others, corrections = Speller(snapshot).corrected(query.tokens)
@@ -126,7 +135,9 @@ def forgiving(query: Query, snapshot: Snapshot) -> Query:
     weights = query.term_weights()
     for typed, meant in zip(query.tokens, tokens, strict=True):
         if typed.term != meant.term and typed.term in weights:
-            weights[meant.term] = weights.get(meant.term, 0) + weights.pop(typed.term)
+            weights[meant.term] = weights.get(meant.term, 0) + weights.pop(typed.term) * _trust(
+                typed.word, meant.word
+            )
     for term, weight in others.items():
         weights[term] = weights.get(term, 0) + weight
     return Query(query.text, tokens, weights, corrections=tuple(dict.fromkeys(corrections)))

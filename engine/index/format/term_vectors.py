@@ -24,19 +24,19 @@ def encode_term_vectors(doc_starts: I32, cells: I64, data: U8, ends: I32) -> Non
         ends[doc] = at
 
 
-@kernel(cost=lambda terms: 5 * len(terms))
+@kernel(cost=lambda terms: 0.7 * len(terms))
 def decode_term_vectors(encoded: TermVectorData, docs: I64, terms: I64, counts: I64) -> None:
     """The terms of these documents and their counts, one document after another."""
     cell = 0
     for i in range(len(docs)):
-        at = encoded.term_vector_starts[docs[i]]
-        end = encoded.term_vector_starts[docs[i] + 1]
-        term = 0
-        while at < end:
-            value, at = read_varint(encoded.term_vector_data, at)
+        starts = encoded.term_vector_starts
+        data = encoded.term_vector_data[starts[docs[i]] : starts[docs[i] + 1]]
+        at = term = 0
+        while at < len(data):
+            value, at = read_varint(data, at)
             term += value >> 1
             terms[cell] = term
             counts[cell] = 1
             if value & 1:
-                counts[cell], at = read_varint(encoded.term_vector_data, at)
+                counts[cell], at = read_varint(data, at)
             cell += 1

@@ -128,3 +128,24 @@ def test_edits_in_the_syntax():
     assert index.search("+soler~1 -sonar~0", syntax=True).ids == ["a"]
     with pytest.raises(AxiomSearchError, match="~1 or ~2"):
         index.search("solar~3", syntax=True)
+
+
+@pytest.mark.parametrize("typed", ["raed_csv", "read_cvs", "reed_csv"])
+def test_an_identifier_is_corrected_though_its_parts_are_known(typed):
+    index = texts(parts="ra reed cvs read csv", whole="read_csv and some other words")
+    assert (typed, ("read_csv",)) in index.search(typed, fuzzy=True).query.corrections
+
+
+def test_a_short_word_that_may_be_right_does_not_outweigh_the_others():
+    index = texts(guess="we may go", meant="days off in a year", other="nothing")
+    assert index.search("many days", fuzzy=True).ids == ["meant", "guess"]
+
+
+def test_a_command_finds_a_phrase_far_into_a_stored_document(tmp_path):
+    documents = [
+        {"id": "a", "text": "the cat " * 40_000 + "out of memory"},
+        {"id": "b", "text": "out in memory"},
+    ]
+    Index.create(tmp_path / "index", documents).close()
+    with interpreted(), Index.open(tmp_path / "index") as index:
+        assert index.search('"out of memory"', syntax=True).ids == ["a"]
