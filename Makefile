@@ -15,7 +15,7 @@ needs = $(if $(filter .venv,$(VENV)),.venv/.has-$(1))
 demo: $(call needs,core)
 	@mkdir -p .scratch
 	"$(BIN)/axiomsearch" index .scratch/demo.idx docs --overwrite
-	"$(BIN)/axiomsearch" search .scratch/demo.idx "$(DEMO_QUERY)" -k 5 --rerank
+	"$(BIN)/axiomsearch" search .scratch/demo.idx "$(DEMO_QUERY)" -k 5
 
 test: $(call needs,test)
 	"$(BIN)/pytest" $(PYTEST_ARGS)

@@ -13,9 +13,22 @@ from .classic.utility import ORACLE, ORIG
 from .expressions import parse_axioms
 from .features.features import MAX_DEPTH, Features
 from .graded.cluster import CLUSTER, COSINE, FEEDBACK, LATENT, NEIGHBOUR
-from .graded.lexical import ANCHOR, EARLY, ELITE, EXACT_TITLE, NEAR, PASSAGE, PHRASE, SCOPE, TITLE
+from .graded.contexts import Foreign, Long, Short, with_vectors
+from .graded.lexical import ANCHOR, EARLY, ELITE, EXACT_TITLE, NEAR, PASSAGE, PHRASE, SCOPE, SURPLUS, TITLE
 from .graded.neural import CROSS_ENCODER, EMBEDDING
 from .graded.outline import NAMED
+from .graded.semantic import (
+    KINDRED,
+    MEANING,
+    NEAR_HITS,
+    SOFT_TF,
+    SYNONYM,
+    WEIGHTY,
+    WEIGHTY_EARLY,
+    WEIGHTY_PASSAGE,
+    WEIGHTY_PHRASE,
+    WEIGHTY_TITLE,
+)
 from .grades import Estimator, GradedRule, Wins
 from .kwiksort import PIVOTS, kwiksort
 from .preconditions import LEN, SCORE, Precondition
@@ -43,6 +56,7 @@ __all__ = [
     "EXACT_TITLE",
     "FEEDBACK",
     "GRADED",
+    "KINDRED",
     "LATENT",
     "LB1",
     "LEN",
@@ -52,10 +66,12 @@ __all__ = [
     "LEN_M_TDC",
     "LNC1",
     "MAX_DEPTH",
+    "MEANING",
     "M_AND",
     "M_TDC",
     "NAMED",
     "NEAR",
+    "NEAR_HITS",
     "NEIGHBOUR",
     "NEURAL",
     "ORACLE",
@@ -71,21 +87,32 @@ __all__ = [
     "REG",
     "SCOPE",
     "SCORE",
+    "SOFT_TF",
     "STMC1",
     "STMC2",
+    "SURPLUS",
+    "SYNONYM",
     "TFC1",
     "TFC3",
     "TF_LNC",
     "TITLE",
+    "WEIGHTY",
+    "WEIGHTY_EARLY",
+    "WEIGHTY_PASSAGE",
+    "WEIGHTY_PHRASE",
+    "WEIGHTY_TITLE",
     "ArgUC",
     "Axiom",
     "Estimator",
     "Features",
+    "Foreign",
     "GradedRule",
+    "Long",
     "Precondition",
     "QTArg",
     "QTPArg",
     "Rule",
+    "Short",
     "Sign",
     "TermSimilarity",
     "ValueRule",
@@ -102,5 +129,6 @@ __all__ = [
     "preference_matrices",
     "read_axioms",
     "rerank",
+    "with_vectors",
     "write_axioms",
 ]

@@ -9,9 +9,21 @@ from .classic.regularization import ANTI_REG, ASPECT_REG, REG
 from .classic.semantic import STMC1, STMC2
 from .classic.utility import ORIG
 from .graded.cluster import CLUSTER, COSINE, FEEDBACK, LATENT, NEIGHBOUR
-from .graded.lexical import ANCHOR, EARLY, ELITE, EXACT_TITLE, NEAR, PASSAGE, PHRASE, SCOPE, TITLE
+from .graded.lexical import ANCHOR, EARLY, ELITE, EXACT_TITLE, NEAR, PASSAGE, PHRASE, SCOPE, SURPLUS, TITLE
 from .graded.neural import CROSS_ENCODER, EMBEDDING
 from .graded.outline import NAMED
+from .graded.semantic import (
+    KINDRED,
+    MEANING,
+    NEAR_HITS,
+    SOFT_TF,
+    SYNONYM,
+    WEIGHTY,
+    WEIGHTY_EARLY,
+    WEIGHTY_PASSAGE,
+    WEIGHTY_PHRASE,
+    WEIGHTY_TITLE,
+)
 from .grades import GradedRule
 from .rules import Rule
 
@@ -27,9 +39,12 @@ _FAMILIES: tuple[tuple[type[Rule], ...], ...] = (
 )
 
 _GRADED_FAMILIES: tuple[tuple[type[GradedRule], ...], ...] = (
-    (ANCHOR, EXACT_TITLE, NAMED, TITLE),
+    (ANCHOR, EXACT_TITLE, TITLE),
     (ELITE, EARLY, PHRASE, NEAR, PASSAGE, SCOPE),
     (CLUSTER, NEIGHBOUR, LATENT, COSINE, FEEDBACK),
+    (NAMED, SURPLUS),
+    (WEIGHTY, WEIGHTY_EARLY, WEIGHTY_TITLE, WEIGHTY_PHRASE, WEIGHTY_PASSAGE),
+    (SOFT_TF, SYNONYM, MEANING, KINDRED, NEAR_HITS),
 )
 
 CLASSIC: dict[str, type[Rule]] = {axiom.__name__: axiom for family in _FAMILIES for axiom in family}

@@ -13,6 +13,7 @@ from axiomsearch.engine.errors import UsageError
 
 from .base import Axiom, Sign, Vote, require_axiom
 from .catalog import ALIASES, AXIOMS, NEURAL
+from .graded.contexts import Foreign, Long, Short
 from .grades import Wins
 from .preconditions import LEN, SCORE, Precondition
 
@@ -41,7 +42,7 @@ def parse_axioms(expression: str, extra: Iterable[type[Axiom | Precondition]] = 
         raise UsageError(f"an axiom expression may have at most {MAX_LENGTH} characters")
     if not expression.strip():
         raise UsageError(f"the axiom expression is empty; {_HINT}")
-    others = {kind.__name__: kind for kind in (LEN, SCORE, Sign, Vote, Wins, *extra)}
+    others = {kind.__name__: kind for kind in (LEN, SCORE, Sign, Vote, Wins, Short, Long, Foreign, *extra)}
     classes = {**AXIOMS, **ALIASES, **NEURAL, **others}
     tree = _syntax_tree(_with_canonical_names(expression, classes))
     return require_axiom(_Builder(classes).build(tree, 0))

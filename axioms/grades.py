@@ -36,6 +36,10 @@ class GradedRule(ValueRule):
     def reasons(self, features: Features) -> dict[str, Values]:
         return {self.label or self.name: self.grades(features)}
 
+    def resolved(self, features: Features) -> tuple[float, "GradedRule"]:
+        """The share and the axiom that this one comes to for these hits."""
+        return 1.0, self
+
     def addends(self) -> Addends | None:
         return [(1.0, self)] if self.precondition is None else None
 

@@ -29,13 +29,11 @@ from axiomsearch.axioms import (
     rerank,
 )
 from axiomsearch.engine import Hits
-from axiomsearch.engine.jit.arrays import F64
 from axiomsearch.experiments import learn, tune
-from axiomsearch.experiments.learning.learning import cross_validated
 
 from .axioms import THE_FOUR, our_seconds, peer_kwiksort_seconds
 from .common import hardware, table
-from .judged import LANGUAGES, NINE, Collection, built_in_weights, spaced
+from .judged import LANGUAGES, NINE, Collection, spaced
 
 OTHERS = (*LANGUAGES, "argquality20")  # no weight was fitted to these
 SHALLOW = 20
@@ -67,30 +65,16 @@ def timed(data: Collection, job: Callable[[Hits], object], most: int = _TIMED_TO
     return fmean(our_seconds(job, list(some(data, most).values())))
 
 
-@cache
-def left_out_weights(name: str) -> F64:
-    return built_in_weights(collection(other) for other in NINE if other != name)
-
-
-def built_in() -> Row:
-    return Row(
-        "Built-in weights, left out",
-        lambda data: gain(data, data.judged.sample.ranked(left_out_weights(data.name))),
-        lambda data: timed(data, rerank),
-    )
-
-
 def fitted() -> Row:
+    def fitted_gain(data: Collection) -> float:
+        learning = learn(data.index, data.topics, data.qrels, drop_self=data.drop_self)
+        return learning.held_out / learning.first_stage.value - 1
+
     def seconds(data: Collection) -> float:
         axioms = learn(data.index, data.topics, data.qrels).fitted
         return timed(data, lambda hits: rerank(hits, axioms))
 
-    # The shipped weights have seen the held-out topics, so the fit starts from ones that have not.
-    return Row(
-        "Fitted, five folds",
-        lambda data: gain(data, cross_validated(data.judged, left_out_weights(data.name))),
-        seconds,
-    )
+    return Row("Fitted from the shipped weights, five folds", fitted_gain, seconds)
 
 
 def tuned() -> Row:
@@ -127,7 +111,7 @@ def reranked(label: str, axiom: Axiom, depth: int, is_sampled: bool = False) -> 
 
 
 def lexical_rows() -> Iterator[Row]:
-    yield from (built_in(), fitted(), searched("bm25", "rm3"), tuned())
+    yield from (fitted(), searched("bm25", "rm3"), tuned())
     vote = Vote(*(CLASSIC[name]() for name in THE_FOUR))
     yield reranked(f"Vote of four classic axioms, depth {SHALLOW}", vote, SHALLOW)
     yield reranked("Shipped weights", DEFAULT_AXIOMS, DEFAULT_DEPTH)

@@ -1,7 +1,7 @@
 """All that scorers and axioms know of a collection."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,7 +10,9 @@ import numpy as np
 from .analysis import Analyzer
 from .documents import field_text
 from .errors import UsageError
-from .jit.arrays import F64, I64
+from .jit.arrays import F64, I32, I64
+
+_LABEL_OFFSET = 1 << 30  # so that 0 means that there is none yet
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,17 @@ class TermVectors(NamedTuple):
     counts: I64
     frequencies: Frequencies  # in the whole collection, for each term of the vocabulary
     names: Callable[[I64], list[str]]  # spells out terms of the vocabulary
+    # Where the terms have lasting numbers: those, and for any key a lasting array that they index.
+    lasting: tuple[I64, Callable[[Hashable], I32]] | None = None
+
+    def labels(self, key: Hashable, label: Callable[[list[str]], I64]) -> I64:
+        """A number for each term of the vocabulary, from its text. It may be remembered under `key`."""
+        if self.lasting is None:
+            return label(self.names(np.arange(len(self.frequencies.df))))
+        numbers, memory = self.lasting[0], self.lasting[1](key)
+        if len(new := np.flatnonzero(memory[numbers] == 0)):
+            memory[numbers[new]] = label(self.names(new)) + _LABEL_OFFSET
+        return memory[numbers].astype(np.int64) - _LABEL_OFFSET
 
 
 def whole_numbers(values: Any, noun: str) -> I64:

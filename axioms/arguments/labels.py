@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from axiomsearch.engine import sources  # its readers load on first use
 from axiomsearch.engine.errors import InputError, UsageError
-from axiomsearch.engine.sources import place, read_jsonl
 
 from .tagger import Unit, checked_units
 
@@ -50,10 +50,10 @@ class Labels:
 def _read(path: Path) -> dict[str, list[Unit]]:
     """A text that stands on several lines has the units of them all."""
     units: dict[str, list[Unit]] = {}
-    for batch in read_jsonl(path):
+    for batch in sources.read_jsonl(path):
         for line, record in zip(batch.lines, batch.documents, strict=True):
             text = record.get("text")
             if not isinstance(text, str) or "spans" not in record:
-                raise InputError(f'{place(path, line)}: expected an object with "text" and "spans"')
-            units.setdefault(text, []).extend(checked_units(text, record["spans"], place(path, line)))
+                raise InputError(f'{sources.place(path, line)}: expected an object with "text" and "spans"')
+            units.setdefault(text, []).extend(checked_units(text, record["spans"], sources.place(path, line)))
     return {text: sorted(set(found)) for text, found in units.items()}

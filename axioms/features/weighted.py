@@ -20,9 +20,12 @@ _LEAST_SPREAD = 0.1  # so that the first stage still counts where BM25 cannot te
 class WeightedTerms(NamedTuple):
     """How n hits hold m weighted terms: `Features.terms`, then any that feedback added."""
 
+    names: list[str]
     frequencies: Frequencies
     idf: F64
-    weights: F64  # idf × the query's own weight
+    repeats: F64  # the query's own weights, on the scale of counts
+    sizes: F64  # how much each means
+    weights: F64  # idf × repeats × size
     occurrences: Occurrences
     relative_lengths: F64  # n×1
     counts: F64  # n×m, as if each hit were of average length
@@ -40,12 +43,27 @@ def weighted_terms(features: Features) -> WeightedTerms:
     weights = np.array(list(query_weights.values())).clip(0) * (idf > 0 if query.replaces_idf else idf)
     if query.weights is not None and weights.any():  # weights have no unit; take that of the plain query
         weights *= (idf[: len(features.terms)] @ features.repeats or idf.max()) / weights.sum()
+    repeats = np.divide(weights, idf, out=np.zeros(len(idf)), where=idf > 0)
+    if query.weights is None or query.corrections:
+        repeats = np.array(list(query_weights.values())).clip(0)
     is_plain = len(terms) == len(features.terms)
     found = features.occurrences if is_plain else statistics.occurrences(features.hits.docs, terms)
     lengths = np.maximum(features.lengths, 1)[:, None] / (statistics.totals.mean_length or 1.0)
     counts = normalised(found.counts.astype(np.float64), lengths, 1.0, BM25.b)
     bm25 = saturated(counts, BM25.k1) @ weights
-    return WeightedTerms(frequencies, idf, weights, found, lengths, counts, bm25, float(bm25.max()))
+    return WeightedTerms(
+        terms,
+        frequencies,
+        idf,
+        repeats,
+        np.ones(len(idf)),
+        weights,
+        found,
+        lengths,
+        counts,
+        bm25,
+        float(bm25.max()),
+    )
 
 
 def relative(values: Values, unit: float = 0.0) -> F64:
@@ -55,6 +73,12 @@ def relative(values: Values, unit: float = 0.0) -> F64:
     """
     shares: F64 = (values / (max(values.max(), unit) or 1.0)).round(9)
     return shares
+
+
+def damped(counts: Values) -> F64:
+    """1 + ln(count), and 0 for none."""
+    result: F64 = np.log(np.maximum(counts, 1)) + np.minimum(counts, 1)
+    return result
 
 
 def anchor(features: Features) -> F64:
@@ -83,14 +107,14 @@ class _Pairs(NamedTuple):
     farthest: I64
 
 
-def pair_counts(features: Features, window: int | None) -> F64:
+def pair_counts(features: Features, terms: WeightedTerms, window: int | None) -> tuple[F64, F64]:
     """For each hit and each two neighbours in the query: how often they stand within `window` words.
 
-    Without a window they must keep the query's order, and be no farther apart than there.
+    Without a window they must keep the query's order, and be no farther apart than there. Each pair's size
+    is that of its smaller term.
     """
     query = features.hits.query
     numbers = {term: number for number, term in enumerate(features.terms)}
-    terms = features.shared(weighted_terms)
     counted = (terms.weights > 0).tolist()
     tokens = [(numbers[t], at) for t, at in zip(query.terms, query.positions, strict=True)]
     tokens = [token for token in tokens if counted[token[0]]]
@@ -103,7 +127,7 @@ def pair_counts(features: Features, window: int | None) -> F64:
     _, starts, positions = terms.occurrences
     counts = np.zeros((features.size, len(rows)))
     _count_pairs(starts, positions, features.size, len(counted), pairs, counts)
-    return counts
+    return counts, np.minimum(terms.sizes[pairs.firsts], terms.sizes[pairs.seconds])
 
 
 @kernel(cost=lambda counts, positions: counts.size + len(positions))
@@ -121,10 +145,9 @@ def _count_pairs(starts: I64, positions: I64, n: int, m: int, pairs: _Pairs, cou
                     counts[hit * len(pairs.firsts) + pair] += 1.0
 
 
-def best_passages(features: Features, width: int) -> F64:
+def best_passages(terms: WeightedTerms, width: int) -> F64:
     """The highest BM25 score of any `width` consecutive words of each hit."""
-    terms = features.shared(weighted_terms)
-    best = np.zeros(features.size)
+    best = np.zeros(len(terms.counts))
     found = merge(terms.occurrences)
     held = np.zeros(len(terms.weights), np.int64)
     steps = np.diff(saturated(np.arange(terms.occurrences.counts.max(initial=0) + 1.0), BM25.k1))

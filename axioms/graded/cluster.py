@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from axiomsearch.engine.jit import kernel
-from axiomsearch.engine.jit.arrays import F64, I64, offsets, owners
+from axiomsearch.engine.jit.arrays import F64, I64, offsets
 from axiomsearch.engine.scoring.bm25 import BM25, normalised, saturated, smoothed_idf
 from axiomsearch.engine.statistics import TermVectors
 
 from ..features.features import Features
-from ..features.weighted import anchor, relative, weighted_terms
+from ..features.weighted import WeightedTerms, anchor, damped, relative, weighted_terms
 from ..grades import GradedRule
 from ..pairs import Values
 
@@ -45,12 +45,7 @@ class NEIGHBOUR(GradedRule):
     label = "match together with similar hits"
 
     def value(self, features: Features) -> Values:
-        terms = features.shared(weighted_terms)
-        near = features.shared(_similarities).copy()
-        np.fill_diagonal(near, 0)
-        near *= near >= _nth_largest(near, _NEIGHBOURS)
-        theirs = near @ terms.counts / np.maximum(near.sum(axis=1, keepdims=True), 1e-9)
-        return relative(saturated((terms.counts + theirs) / 2, BM25.k1) @ terms.weights)
+        return with_neighbours(features.shared(weighted_terms), features.shared(_similarities).copy())
 
 
 class LATENT(GradedRule):
@@ -90,6 +85,14 @@ class FEEDBACK(GradedRule):
         return relative(np.bincount(rows, counts * typical[term_vectors.terms], features.size))
 
 
+def with_neighbours(terms: WeightedTerms, near: F64) -> F64:
+    """BM25, with half of each count taken from the nearest hits. `near` is n×n, and is overwritten."""
+    np.fill_diagonal(near, 0)
+    near *= near >= _nth_largest(near, _NEIGHBOURS)
+    theirs = near @ terms.counts / np.maximum(near.sum(axis=1, keepdims=True), 1e-9)
+    return relative(saturated((terms.counts + theirs) / 2, BM25.k1) @ terms.weights)
+
+
 def _nth_largest(values: F64, n: int) -> F64:
     """Of each row. Whatever ties with it is kept too, so that the order of the hits cannot matter."""
     return np.sort(values)[..., -min(n, values.shape[-1]), None]
@@ -100,16 +103,9 @@ def _trust(features: Features, sharpness: float) -> F64:
     return np.exp(sharpness * (features.shared(anchor) - 1))
 
 
-def _damped(counts: Values) -> F64:
-    """1 + ln(count), and 0 for none."""
-    damped: F64 = np.log(np.maximum(counts, 1)) + np.minimum(counts, 1)
-    return damped
-
-
 def _tf_idf(features: Features) -> _TfIdf:
     statistics = features.hits.statistics
-    term_vectors = statistics.term_vectors(features.hits.docs)
-    rows = owners(term_vectors.starts)
+    term_vectors, rows = features.term_vectors, features.term_owners
     idf = smoothed_idf(term_vectors.frequencies.df, statistics.totals.documents)
     weights = np.ceil((1 + np.log(term_vectors.counts)) * (_STEPS * idf)[term_vectors.terms])
     norms = np.sqrt(np.maximum(np.bincount(rows, weights * weights, features.size), 1))
@@ -120,7 +116,7 @@ def _cosines(features: Features) -> F64:
     """Of each hit with the query, up to a common factor."""
     terms = features.shared(weighted_terms)
     query_weights = np.divide(terms.weights, terms.idf, out=np.zeros(len(terms.idf)), where=terms.idf > 0)
-    products: F64 = _damped(terms.occurrences.counts) @ (_damped(query_weights) * terms.idf**2)
+    products: F64 = damped(terms.occurrences.counts) @ (damped(query_weights) * terms.idf**2)
     return products / features.shared(_tf_idf).norms
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from axiomsearch.engine.analysis import COMPOUND, PART, WORD, Scanned
-from axiomsearch.engine.documents import FILE_FIELDS, Document, field_text
+from axiomsearch.engine.documents import FILE_FIELDS, Document, field_text, field_value
 from axiomsearch.engine.jit.arrays import I64, owners
 
 from ..features.features import Features
@@ -18,6 +18,7 @@ _MOST_WORDS = 16  # a longer query is no name
 _OTHER_FORM = 0.8  # for the same terms in other words
 _WITHIN = 0.5  # for a part of a name, times the square of its share
 _INNER = 0.85  # a heading or a definition, beside the file's own name
+_NESTED = 0.7  # a method, which often has the name of the function that it wraps
 _ONE_WORD = 0.4  # many files have a heading such as "Examples"
 
 
@@ -98,8 +99,23 @@ def _names(document: Document, starts: list[str], is_one_word: bool) -> Iterator
     for own in dict.fromkeys([name, name.rpartition(".")[0] or name]):
         yield own, 1
         yield f"{folder} {own}", 1
-    for field, worth in (_HEADINGS, _ONE_WORD if is_one_word else _INNER), (_DEFINITIONS, _INNER):
-        for own in dict.fromkeys(field_text(document, field).split("\n")):
-            lowered = own.lower()
-            if not own.isascii() or all(start in lowered for start in starts):
-                yield own.lstrip("0123456789. ") or own, worth
+    for own in dict.fromkeys(field_text(document, _HEADINGS).split("\n")):
+        if _may_match(own, starts):
+            yield own.lstrip("0123456789. ") or own, _ONE_WORD if is_one_word else _INNER
+    for own in dict.fromkeys(field_text(document, _DEFINITIONS).split("\n")):
+        if _may_match(own, starts):
+            yield own, _NESTED if _is_nested(document, own) else _INNER
+
+
+def _may_match(name: str, starts: list[str]) -> bool:
+    lowered = name.lower()
+    return not name.isascii() or all(start in lowered for start in starts)
+
+
+def _is_nested(document: Document, name: str) -> bool:
+    """Whether each definition of the name stands on an indented line."""
+    text, names = field_text(document, "text"), field_text(document, _DEFINITIONS).split("\n")
+    places = field_value(document, "file.definition_starts")
+    pairs = zip(names, places if isinstance(places, list) else (), strict=False)
+    lines = [text.rfind("\n", 0, at) + 1 for own, at in pairs if own == name and isinstance(at, int)]
+    return bool(lines) and all(text.startswith((" ", "\t"), line) for line in lines)

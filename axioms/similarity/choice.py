@@ -10,6 +10,7 @@ from axiomsearch.engine.errors import InputError, UsageError
 from axiomsearch.engine.jit.arrays import F64
 from axiomsearch.engine.sources.formats.streams import format_suffix
 
+from .table import Own, VectorTable, english
 from .vectors import WordVectors
 from .wordnet import WordNet
 
@@ -21,14 +22,17 @@ class TermSimilarity(Protocol):
 
 
 Similarity = TermSimilarity | str | os.PathLike[str]
+Vectors = WordVectors | str | os.PathLike[str]
 
 _WORDNET = WordNet()
 
 
 def get_similarity(choice: Similarity) -> TermSimilarity:
-    """`"wordnet"`, the path of a `.vec` file, or a measure of one's own."""
+    """`"wordnet"`, `"english"`, the path of a `.vec` file, or a measure of one's own."""
     if isinstance(choice, str) and choice.lower() == "wordnet":
         return _WORDNET
+    if choice == "english":
+        return english()
     if isinstance(choice, str | os.PathLike) and format_suffix(Path(choice)) == ".vec":
         path = Path(os.path.expanduser(choice))
         try:
@@ -39,9 +43,25 @@ def get_similarity(choice: Similarity) -> TermSimilarity:
     if isinstance(choice, TermSimilarity) and not isinstance(choice, type):
         return choice
     raise UsageError(
-        "similarity must be 'wordnet', the path of a .vec or .vec.gz file, "
+        "similarity must be 'wordnet', 'english', the path of a .vec or .vec.gz file, "
         f"or an object with a method between(words, others), not {choice!r:.60}"
     )
+
+
+def get_table(choice: Vectors) -> VectorTable:
+    """`"english"`, the path of a `.vec` file, or vectors that were read from one."""
+    if choice == "english":
+        return english()
+    is_file = isinstance(choice, str | os.PathLike) and format_suffix(Path(choice)) == ".vec"
+    vectors = get_similarity(choice) if is_file else choice
+    if not isinstance(vectors, WordVectors):
+        raise UsageError(
+            f"vectors must be 'english' or the path of a .vec or .vec.gz file, not {choice!r:.60}"
+        )
+    return _own(vectors)
+
+
+_own = lru_cache(maxsize=2)(Own)
 
 
 @lru_cache(maxsize=2)

@@ -23,7 +23,8 @@ class WordVectors:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
-        words, self._vectors = _read(self.path)
+        self.words, self.matrix = _read(self.path)
+        words = self.words
         self._rows: dict[str, int] = {}
         # Analysers fold case and accents, so `Zürich` stands in for `zurich` if the file lacks that.
         for spellings in words, map(str.lower, words), get_analyzer("standard").normalize(words):
@@ -35,7 +36,7 @@ class WordVectors:
 
     def _directions(self, words: Sequence[str]) -> F64:
         rows = np.array([self._rows.get(word, -1) for word in words], np.int64)
-        vectors = self._vectors[rows].astype(np.float64)
+        vectors = self.matrix[rows].astype(np.float64)
         vectors[rows < 0] = 0
         norms = np.linalg.norm(vectors, axis=1, keepdims=True)
         directions: F64 = vectors / np.where(norms > 0, norms, 1)

@@ -1,6 +1,6 @@
 """The `Statistics` of one commit: its segments, with their documents numbered one after another."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,7 @@ from ..analysis import Analyzer
 from ..documents import Document
 from ..errors import UsageError
 from ..jit import Table, is_interpreting
-from ..jit.arrays import I64, Bool, joined, offsets, ranges
+from ..jit.arrays import I32, I64, Bool, joined, offsets, ranges
 from ..jit.strings import PADDING, Spans
 from ..statistics import (
     FieldSizes,
@@ -189,7 +189,15 @@ class Snapshot(Statistics):
             counts,
             frequencies,
             lambda terms: self.parts[0].segment.decode("term", distinct[terms]),  # `part` would outlive close
+            (distinct, self._labels),
         )
+
+    def _labels(self, key: Hashable) -> I32:
+        part = self.parts[0]
+        if ("labels", key) not in part.segment.derived:
+            part.segment.derived["labels", key] = np.zeros(len(part.dictionary.df), np.int32)
+        labels: I32 = part.segment.derived["labels", key]
+        return labels
 
     def documents(self, docs: I64) -> list[Document]:
         docs = self.checked(docs)

@@ -32,17 +32,23 @@ class Lazy:
 
 
 class _Viewed:
-    """A lazy array whose slices are memory views."""
+    """A lazy array whose slices are memory views. Once it has been read often, making it whole pays."""
 
     def __init__(self, lazy: Any) -> None:
-        self._get = lazy.__getitem__
         self._lazy = lazy
+        self._reads_left = 100 + len(lazy) // 100
+        self._whole: Any = None
 
     def __len__(self) -> int:
         return len(self._lazy)
 
     def __getitem__(self, index: int | slice) -> Any:
-        return self._get(index).data if type(index) is slice else self._get(index)
+        if self._reads_left:
+            self._reads_left -= 1
+            return self._lazy[index].data if type(index) is slice else self._lazy[index]
+        if self._whole is None:
+            self._whole = self._lazy.whole().data
+        return self._whole[index]
 
 
 def _interpretable(value: Any) -> Any:

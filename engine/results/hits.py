@@ -13,7 +13,7 @@ from ..jit.arrays import I64
 from ..parameters import check_range
 from ..query.parse import Queries
 from ..query.query import Query, QueryLike
-from ..scoring import Scorer
+from ..scoring import Scorer, as_scorer
 from ..scoring.spec import frozen
 from ..statistics import Statistics
 from .excerpts import Excerpt, code_excerpt, page_excerpt, prose_excerpt
@@ -28,12 +28,24 @@ _WIDEST = 2**31  # characters, more than any document has
 class Hits(Sequence["Hit"]):
     """Documents of one collection, best first. Ids and stored documents are read when first used."""
 
-    __slots__ = ("_ids", "_number", "_pages", "_queries", "_query", "_scorer", "docs", "scores", "statistics")
+    __slots__ = (
+        "_ids",
+        "_is_rescored",
+        "_number",
+        "_pages",
+        "_queries",
+        "_query",
+        "_scorer",
+        "docs",
+        "scores",
+        "statistics",
+    )
 
     statistics: Statistics
     docs: I64
     scores: NDArray[np.floating[Any]]
     _scorer: Scorer | None
+    _is_rescored: bool
     _queries: Queries  # of the call that found these hits
     _number: int  # of their own query among those
     _query: Query | None
@@ -70,6 +82,7 @@ class Hits(Sequence["Hit"]):
         hits.docs = docs
         hits.scores = scores
         hits._scorer = scorer
+        hits._is_rescored = False
         hits._queries = queries
         hits._number = number
         hits._query = hits._ids = hits._pages = None
@@ -111,6 +124,10 @@ class Hits(Sequence["Hit"]):
             self._pages[first] = _Page(self, first)
         return self._pages[first]
 
+    def is_scored_by(self, spec: str) -> bool:
+        """Whether the scores are still those of this scorer."""
+        return not self._is_rescored and self._scorer is not None and self._scorer == as_scorer(spec)
+
     def take(self, ranks: I64 | slice, scores: NDArray[np.floating[Any]] | None = None) -> "Hits":
         """The hits at these ranks, in that order, with their own scores or with new ones."""
         try:
@@ -119,9 +136,10 @@ class Hits(Sequence["Hit"]):
             raise UsageError(f"cannot take these ranks of {len(self)} hits: {error}") from None
         if docs.ndim != 1:
             raise UsageError("ranks are a list of whole numbers, or a slice")
+        is_rescored = self._is_rescored or scores is not None
         scores = self.scores[ranks].copy() if scores is None else _checked_scores(scores, len(docs))
         taken = Hits.found(self.statistics, self._queries, self._number, docs, scores, self._scorer)
-        taken._query = self._query
+        taken._query, taken._is_rescored = self._query, is_rescored
         return taken
 
     def without(self, id: str | int) -> "Hits":

@@ -20,7 +20,6 @@ PINNED = ANCHOR(), EXACT_TITLE()  # their weights are set, not fitted
 _TEMPERATURE = 0.04  # scores this far apart are about to swap
 _USUAL_SPREAD = 0.12  # of the anchor among the best hits
 _BEST_HITS = 20
-_TOLERATED_LOSS = 0.03
 _ITERATIONS = 40
 _ALL = slice(None)
 
@@ -135,23 +134,18 @@ def _relative_gain(data: Judged, spreads: F64, signs: F64) -> Objective:
     return objective
 
 
-def fit(collections: Sequence[Judged], start: F64, stiffness: float, *, cautious: bool = False) -> F64:
-    """The weights with the best mean relative gain. `stiffness` holds them near `start`.
-
-    A cautious fit is for collections yet unseen: no weight is negative, and any loss is expensive.
-    """
-    spreads = np.mean([data.sample.spreads() for data in collections], axis=0)
+def fit(data: Judged, start: F64, stiffness: float) -> F64:
+    """The weights with the best relative gain. `stiffness` holds them near `start`."""
+    spreads = data.sample.spreads()
     # A weight is a positive part minus a negative one. Its size has a kink at 0, where a line search stalls.
-    signs = np.hstack([sign * np.eye(len(start)) for sign in ((1,) if cautious else (1, -1))])
+    signs = np.hstack([np.eye(len(start)), -np.eye(len(start))])
     units = spreads @ np.abs(signs)
-    objectives = [_relative_gain(data, spreads, signs) for data in collections]
+    objective = _relative_gain(data, spreads, signs)
 
     def cost(scaled: F64) -> tuple[float, F64]:
-        gains, slopes = map(np.array, zip(*(each(scaled / units) for each in objectives), strict=True))
-        risks = cautious * np.exp(np.minimum(-gains / _TOLERATED_LOSS, 50))
+        gain, slopes = objective(scaled / units)
         away = signs @ scaled - start * spreads
-        value = stiffness * away @ away - (gains - _TOLERATED_LOSS * risks).mean()
-        return value, 2 * stiffness * away @ signs - (1 + risks) @ slopes / len(gains) / units
+        return float(stiffness * away @ away) - gain, 2 * stiffness * away @ signs - slopes / units
 
     return rounded(signs @ minimum(cost, (start * spreads @ signs).clip(0), 0) / spreads)
 

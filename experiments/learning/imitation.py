@@ -17,7 +17,7 @@ from ..files.given import by_id
 from ..outside import without_own_documents
 from ..significance import Difference, k_folds, paired
 from .fitting import minimum, rounded, weighted_sum
-from .learning import candidates, weights_in
+from .learning import candidates
 
 _PAIRS_TO_FIT = 200_000
 _STIFFNESS = 1e-5
@@ -64,8 +64,12 @@ def imitate(
     random = np.random.default_rng(seed)
     merits = list(map(_merits, lists))
     tables = list[F64]()
-    for hits in lists:
-        tables.append(_blind_grades(hits, axioms))
+    built_in = np.empty(len(lists))
+    given_weights, rules = zip(*DEFAULT_AXIOMS.addends() or (), strict=True)
+    for row, hits in enumerate(lists):
+        table, theirs = np.hsplit(_blind_grades(hits, [*axioms, *rules]), [len(axioms)])
+        tables.append(table)
+        built_in[row] = _agreement((theirs * given_weights).sum(axis=1), merits[row])
         progress(len(tables), len(lists))
     share = max(_PAIRS_TO_FIT // len(lists), 1)
     leads = [_leads(table, merit, share, random) for table, merit in zip(tables, merits, strict=True)]
@@ -77,7 +81,6 @@ def imitate(
     for fitted, held in splits:
         held_out[held] = agreement(_fit(np.vstack([leads[row] for row in fitted])), held)
     bm25 = agreement(np.eye(len(axioms))[0])
-    built_in = agreement(weights_in(DEFAULT_AXIOMS, axioms))
     means = float(held_out.mean()), float(bm25.mean()), float(built_in.mean())
     weights = _fit(np.vstack(leads))
     return Imitation(weighted_sum(weights, axioms), *means, paired(bm25, [held_out])[0], len(lists))

@@ -79,8 +79,10 @@ def candidates(extra: Iterable[Axiom | str] | Axiom | str = ()) -> list[GradedRu
 
 
 def free_axioms(extra: Iterable[Axiom | str] | Axiom | str = ()) -> list[GradedRule]:
-    """Those whose weights are fitted to judgments."""
-    return [axiom for axiom in candidates(extra) if axiom not in PINNED]
+    """Those whose weights are fitted to judgments: the candidates, and the built-in `Short(A)` and so on."""
+    given = [extra] if isinstance(extra, Axiom | str) else extra
+    built_in = [rule for _, rule in DEFAULT_AXIOMS.addends() or ()]
+    return [axiom for axiom in candidates([*built_in, *given]) if axiom not in PINNED]
 
 
 def weights_in(combined: Axiom, axioms: Sequence[GradedRule]) -> F64:
@@ -102,7 +104,7 @@ def cross_validated(data: Judged, start: F64, folds: int = 5, seed: int = 0) -> 
     """Each topic's hits, ranked by weights that were fitted to the other folds."""
     ranked: dict[int, Hits] = {}
     for fitted, held in k_folds(len(data.gains), folds, seed):
-        weights = fit([data.part(fitted)], start, _STIFFNESS / len(fitted))
+        weights = fit(data.part(fitted), start, _STIFFNESS / len(fitted))
         ranked.update(zip(held.tolist(), data.sample.part(held).ranked(weights), strict=True))
     return [ranked[row] for row in range(len(ranked))]
 
@@ -147,7 +149,7 @@ def learn(
         measured, (cross_validated(data, start, folds, seed), rankings, data.sample.ranked(start))
     )
     first, built_in = (Rival(float(values.mean()), paired(values, [held_out])[0]) for values in others)
-    fitted = anchored_sum(fit([data], start, _STIFFNESS / len(asked)), axioms)
+    fitted = anchored_sum(fit(data, start, _STIFFNESS / len(asked)), axioms)
     matched = {id for id, hits in zip(asked, rankings, strict=True) if hits}
     notices += own_notices(index.statistics, asked, judged, ranker.drop_self)
     notices += unmatched(asked, matched, "topics have no hits and count as zero")

@@ -204,7 +204,7 @@ def test_useless_axioms_at_zero_do_not_stop_the_fit():
     merit = anchors + 0.4 * grades[..., 0]
     gains = (merit == merit.max(axis=1, keepdims=True)).astype(float)
     sample = Sample([], anchors, np.zeros_like(anchors), grades, np.ones(anchors.shape, bool))
-    weights = fit([Judged(sample, gains)], np.eye(9)[0] * 0.3, 0.001)
+    weights = fit(Judged(sample, gains), np.eye(9)[0] * 0.3, 0.001)
     assert weights[0] > 0.5
     assert np.abs(weights[1:]).max() < 0.05
 

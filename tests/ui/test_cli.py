@@ -79,7 +79,7 @@ def test_a_folder_is_searched_and_shown(call):
     Path("notes/b.png").write_bytes(b"\x89PNG\0")
     assert call("index", "notes/idx", "notes").err == "Skipped notes/b.png: a binary file\n"
     assert call("index", "notes/idx", "notes").err == "Skipped notes/b.png: a binary file\n"
-    shown = call("search", "notes/idx", "red", "kite").out
+    shown = call("search", "notes/idx", "red", "kite", "--no-rerank").out
     assert re.fullmatch(r"  1\. notes/a\.md  line 1  [\d.]+\n     Kites\n     The red kite flies\.\n", shown)
 
 
@@ -90,7 +90,7 @@ def test_a_folder_needs_no_earlier_step(call):
     first = call("search", "notes", "kite")
     assert ("notes/a.md" in first.out, "notes/data.jsonl" in first.err) == (True, True)
     assert call("search", "notes", "kite") == (0, first.out, "")
-    shown = call("search", "notes", "hunts fly", "--passages", 4).out
+    shown = call("search", "notes", "hunts fly", "--passages", 4, "--no-rerank").out
     assert re.findall(r"notes/a.md|line \d", shown) == ["notes/a.md", "line 3", "line 5"]
     assert call("search", "notes", "kite", "--where", "file.path=notes/").out == first.out
     assert not call("search", "notes", "kite", "--where", "file.path=note").out
@@ -208,7 +208,7 @@ def test_an_empty_corpus(call):
         ("search t4 cat --scorer bm99", "bm99"),
         ("search t4 cat --axioms NOPE", "NOPE"),
         ("search t4 cat -k -1", "-k"),
-        ("search t4 cat --depth 5", "--rerank"),
+        ("search t4 cat --scorer bm25 --depth 5", "--rerank"),
         ("search t4", "QUERY"),
         ("search t4 cat --vimgrep --json", "--vimgrep"),
         ("search t4 cat --where year", "year=2020"),
@@ -276,7 +276,8 @@ def test_compiling_is_announced_once(monkeypatch, capsys):
     ("arguments", "unwanted"),
     [
         (["--help"], {"numpy", "axiomsearch.engine"}),
-        (["search", "t4", "cat"], {"numba", "scipy", "nltk", "axiomsearch.axioms"}),
+        (["search", "t4", "cat"], {"numba", "scipy", "nltk", "axiomsearch.engine.sources.formats.readers"}),
+        (["search", "t4", "cat", "--no-rerank"], {"axiomsearch.axioms"}),
         (
             ["search", "t4", "cat"],
             {"dulwich", "filelock", "axiomsearch.ui.where", "axiomsearch.ui.views.syncing"},
@@ -353,7 +354,7 @@ def write_files(files):
 
 
 def test_typos_are_forgiven_only_by_search(call):
-    found = call("search", "t4", "birt", "--json")
+    found = call("search", "t4", "birt", "--json", "--no-rerank")
     assert ([hit["id"] for hit in found.records], found.err) == (
         ["d3"],
         'Searched for "bird" instead of "birt".\n',
@@ -396,7 +397,7 @@ def test_k_counts_files_and_records_rather_than_passages(call):
             "d.csv": "text\nowl\nowl\nowl\n",
         }
     )
-    hits = call("search", "n", "kite", "--passages", 2, "-k", 2, "--json", "--explain").records
+    hits = call("search", "n", "kite", "--passages", 2, "-k", 2, "--json", "--explain", "--no-rerank").records
     assert [(hit["rank"], Path(hit["id"]).name) for hit in hits] == [
         (1, "a.txt#1"),
         (2, "a.txt#2"),
@@ -424,3 +425,23 @@ def test_code_keeps_its_lines_and_paths_are_links_on_a_terminal(call, monkeypatc
 def test_each_mail_of_a_mailbox_counts(call, options):
     write_files({"a.mbox": "From a Mon Jan  1 00:00:00 2020\nSubject: Hello\n\nkite\n\n" * 6})
     assert call("search", "n", "kite", "-k", 5, "--vimgrep", *options).out.count("n/a.mbox:1:1:") == 5
+
+
+@pytest.mark.parametrize(
+    ("options", "is_reranked"),
+    [
+        ([], True),
+        (["--no-rerank"], False),
+        (["--scorer", "bm25"], False),
+        (["--scorer", "ql", "--rerank"], True),
+    ],
+)
+def test_search_reranks_unless_told_otherwise(call, options, is_reranked):
+    hits = call("search", "t4", "cat", "--json", *options).records
+    assert {"moved" in hit for hit in hits} == {is_reranked}
+
+
+def test_search_takes_other_vectors(call):
+    Path("own.vec").write_text("hund 1 0.1 0\ndog 1 0 0.1\ncat 0 1 0\nsat 0 0 1\nbird 0 -1 0\n")
+    shown = call("search", "t4", "cat hund", "--vectors", "own.vec", "--no-fuzzy", "--explain").out
+    assert "hund ≈ dog" in shown

@@ -110,7 +110,7 @@ def test_fuse(cli):
 
 
 def test_search_explains_and_takes_feedback(cli):
-    for hit in cli("search", "t4", "cat dog", "--explain", "--json").records:
+    for hit in cli("search", "t4", "cat dog", "--explain", "--json", "--no-rerank").records:
         parts = [field["score"] for term in hit["explanation"]["terms"] for field in term["fields"]]
         assert sum(parts) == pytest.approx(hit["score"])
     assert "'cat': tf 2, df 2" in cli("search", "t4", "cat", "--explain").out

@@ -91,26 +91,50 @@ class OutputPath(click.Path):
         return super().convert(value, param, ctx)
 
 
-def ranker_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the options that choose a ranking. The command gets them as one argument, `ranker`."""
+def ranker_options(*, for_people: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Add the options that choose a ranking. The command gets them as one argument, `ranker`.
 
-    @click.option("--scorer", metavar="SPEC", help="Such as bm25:k1=0.9,b=0.4 or bm25f:title=2.")
-    @click.option("--rerank", is_flag=True, help="Re-rank the best hits with the built-in axioms.")
-    @click.option("--axioms", metavar="EXPR", help='Re-rank with a weights file, or axioms: "TFC1 | PROX1".')
-    @click.option("--depth", metavar="N", type=click.IntRange(1), help="Re-rank this many hits.")
-    @click.option("--feedback", metavar="SPEC", help="Expand the query, such as rm3 or rsj:docs=5.")
-    @wraps(command)
-    def wrapper(
-        scorer: str | None,
-        rerank: bool,
-        axioms: str | None,
-        depth: int | None,
-        feedback: str | None,
-        **rest: Any,
-    ) -> None:
-        command(ranker=make_ranker(scorer, rerank, axioms, depth, feedback), **rest)
+    For people, the hits are re-ranked unless a scorer is named.
+    """
+    rerank_help = "Re-rank the best hits with the built-in axioms."
+    rerank_help += " This is the default, unless you name a scorer." * for_people
 
-    return wrapper
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @click.option("--scorer", metavar="SPEC", help="Such as bm25:k1=0.9,b=0.4 or bm25f:title=2.")
+        @click.option("--rerank/--no-rerank", default=None, help=rerank_help)
+        @click.option(
+            "--axioms", metavar="EXPR", help='Re-rank with a weights file, or axioms: "TFC1 | PROX1".'
+        )
+        @click.option("--vectors", metavar="FILE", help="Re-rank with the word vectors of a .vec file.")
+        @click.option("--depth", metavar="N", type=click.IntRange(1), help="Re-rank this many hits.")
+        @click.option("--feedback", metavar="SPEC", help="Expand the query, such as rm3 or rsj:docs=5.")
+        @wraps(command)
+        def wrapper(
+            scorer: str | None,
+            rerank: bool | None,
+            axioms: str | None,
+            vectors: str | None,
+            depth: int | None,
+            feedback: str | None,
+            **rest: Any,
+        ) -> None:
+            if rerank is False and (axioms or vectors or depth):
+                raise click.UsageError("--no-rerank does not go with --axioms, --vectors or --depth")
+            is_asked = bool(vectors) or (for_people and scorer is None if rerank is None else rerank)
+            ranker = make_ranker(scorer, is_asked, axioms, depth, feedback)
+            command(ranker=_using(ranker, vectors) if vectors else ranker, **rest)
+
+        return wrapper
+
+    return decorate
+
+
+def _using(ranker: Ranker, vectors: str) -> Ranker:
+    from axiomsearch.axioms import DEFAULT_AXIOMS, Axiom, with_vectors
+
+    axioms = ranker.axioms if isinstance(ranker.axioms, Axiom) else DEFAULT_AXIOMS
+    name = ", ".join(filter(None, [ranker.axioms_name, vectors]))
+    return replace(ranker, axioms=with_vectors(axioms, vectors), axioms_name=name)
 
 
 def query_options(command: Callable[..., None]) -> Callable[..., None]:

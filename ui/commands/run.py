@@ -26,7 +26,7 @@ from .options import (
 @index_argument
 @topics_argument
 @click.option("-k", metavar="N", type=click.IntRange(1), default=1000, help="How many hits for each topic.")
-@ranker_options
+@ranker_options(for_people=False)
 @query_options
 @click.option("--tag", metavar="NAME", default="axiomsearch", help="The run's name, in its last column.")
 @drop_self_option

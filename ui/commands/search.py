@@ -48,7 +48,7 @@ _QUOTED_WORDS = re.compile(r'(?<!\S)["“][^\s"“”]++\s[^"“”]++["”]')
     default=10,
     help="How many hits to show. With passages, how many files.",
 )
-@ranker_options
+@ranker_options(for_people=True)
 @query_options
 @click.option("--no-fuzzy", is_flag=True, help="Search for words only as they are spelled.")
 @click.option("--counts", metavar="FIELD", multiple=True, help="Count all matches by this field. Repeatable.")
@@ -80,8 +80,8 @@ def command(
     """Show the documents that best match QUERY, with highlighted snippets.
 
     A folder needs no earlier step: its index is kept in your cache and brought up to date first.
-    QUERY is plain words whose typos are forgiven, unless --syntax is given. After re-ranking, each hit shows
-    how far it moved.
+    QUERY is plain words whose typos are forgiven, unless --syntax is given. The best hits are re-ranked, and
+    each shows how far it moved.
     """
     if vimgrep and (as_json or explain or counts):
         raise click.UsageError(

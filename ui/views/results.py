@@ -136,7 +136,12 @@ def explanation_record(explanation: Explanation) -> dict[str, Any]:
 
 
 def move_record(move: "Move") -> dict[str, Any]:
-    return {"score": move.score, "parts": [part._asdict() for part in move.parts]}
+    return {
+        "score": move.score,
+        "parts": [part._asdict() for part in move.parts],
+        "near": move.near,
+        "light": move.light,
+    }
 
 
 def explanation_lines(explanation: "Explanation | Move") -> list[str]:

@@ -160,6 +160,8 @@ class Why(BaseModel):
     score: float = Field(description="The scorer's; the terms add up to it.")
     terms: list[TermPart]
     axioms: list[AxiomPart] = Field(description="They add up to the score after re-ranking.")
+    near: list[tuple[str, str]] = Field([], description="Query words that the hit lacks, and its near words.")
+    light: list[str] = Field([], description="Query words that counted little.")
 
 
 class Side(BaseModel):

@@ -142,7 +142,8 @@ class Service:
         moves = explain_rerank(found, self._axioms, ranker.depth) if has_parts else []
         parts = [part for move in moves if move.id == asked.id for part in move.parts]
         axioms = [part._asdict() | {"description": _description(part.axiom)} for part in parts]
-        return explanation_record(explanation) | {"axioms": axioms}
+        words = next(({"near": move.near, "light": move.light} for move in moves if move.id == asked.id), {})
+        return explanation_record(explanation) | {"axioms": axioms} | words
 
     def pair(self, asked: TwoHits) -> Answer:
         index = self._latest()

@@ -61,6 +61,22 @@ STATEMENTS = {
     "LATENT": ("b", "x", "y", ["b x", "z y"]),
     "COSINE": ("b", "b x", "b x y", []),
     "FEEDBACK": ("b", "b x", "b y", ["b x", "b y"]),
+    "SURPLUS": ("b", "b x x x", "b b", ["b x"]),
+    "WEIGHTY": ("please refund", "refund desk", "please desk", []),
+    "WEIGHTY_EARLY": ("please refund", "refund desk please", "please desk refund", []),
+    "WEIGHTY_TITLE": (
+        "please refund",
+        {"title": "refund", "text": "please"},
+        {"title": "please", "text": "refund"},
+        [],
+    ),
+    "WEIGHTY_PHRASE": ("please get train ticket", "get please train ticket", "please get ticket train", []),
+    "WEIGHTY_PASSAGE": ("please refund", "refund desk", "please desk", []),
+    "SOFT_TF": ("doctor", "physician desk", "kite desk", []),
+    "SYNONYM": ("doctor", "physician desk", "kite desk", []),
+    "MEANING": ("doctor", "hospital nurse", "kite desk", []),
+    "KINDRED": ("doctor", "hospital nurse", "kite string", ["doctor nurse", "kite wind"]),
+    "NEAR_HITS": ("visit price", "visit nurse", "visit kite", ["price hospital nurse", "wind kite"]),
 }
 
 

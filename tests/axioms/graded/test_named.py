@@ -13,6 +13,7 @@ FILES = {
     "plot/refine.md": "# Guide\n\n## Refine a tri mesh\n",
     "plot/apart.md": "# Tri\n\n## Mesh\n",
     "plot/mentions.md": "# Guide\n\n" + "A tri mesh. " * 30,
+    "plot/wrapper.py": "class A:\n    def tri_mesh(self):\n        pass\n",
     "other/tri_mesh.txt": "plot",
     "café.md": "# Notes\n\n## Crème brûlée\n",
 }
@@ -39,6 +40,7 @@ def test_worked_values(index):
             "tri_mesh.py": 1,
             "tri_mesh.txt": 1,
             "collections.py": 0.85,
+            "wrapper.py": 0.7,
             "meshes.md": 0.85 * 0.8,
             "refine.md": 0.85 * 0.5 * (2 / 4) ** 2,
         }

@@ -78,18 +78,18 @@ def test_a_folder_shows_places_code_typos_and_field_weights(browser, tmp_path):
 
 def test_typing_filtering_and_paging_are_restored_by_the_address(page, server):
     page.keyboard.type("solar")
-    expect_ids(page, server.ids("solar"))
+    expect_ids(page, server.ids("solar", rerank=True))
     expect(page.locator(".snippet mark").first).to_have_text("solar")
     page.get_by_role("checkbox", name="2021").check()
     expect(page.locator("#status")).to_contain_text("12 matches")
     page.get_by_role("button", name="Next").click()
-    second_page = server.ids("solar", where='{"year": 2021}', offset=10)
+    second_page = server.ids("solar", rerank=True, where='{"year": 2021}', offset=10)
     expect_ids(page, second_page)
     assert "token" not in page.url
     page.reload()
     expect_ids(page, second_page)
     page.go_back()
-    expect_ids(page, server.ids("solar", where='{"year": 2021}'))
+    expect_ids(page, server.ids("solar", rerank=True, where='{"year": 2021}'))
 
 
 def test_two_rankings_with_a_line_for_each_document(page, server):
@@ -97,10 +97,12 @@ def test_two_rankings_with_a_line_for_each_document(page, server):
     page.get_by_role("checkbox", name="Compare").check()
     second = page.get_by_role("region", name="Ranking B")
     second.get_by_label("Scorer").select_option("bm25+")
+    expect(second.get_by_label("Re-rank")).not_to_be_checked()
+    second.get_by_label("Re-rank").check()
     second.get_by_label("delta").fill("0.5")
     second.get_by_label("b", exact=True).fill("0")
     left, right = (
-        server.ids("solar wind"),
+        server.ids("solar wind", rerank=True),
         server.ids("solar wind", scorer="bm25+:delta=0.5,b=0", rerank=True),
     )
     expect_ids(page, right, side=1)
@@ -113,7 +115,7 @@ def test_two_rankings_with_a_line_for_each_document(page, server):
 def test_all_of_it_works_by_keyboard(page, server):
     keys = page.keyboard
     keys.type("wind")
-    expect_ids(page, server.ids("wind"))
+    expect_ids(page, server.ids("wind", rerank=True))
     for key in "ArrowDown", "Enter":
         keys.press(key)
     expect(page.locator("dialog .text mark")).to_have_text("wind")
@@ -155,7 +157,7 @@ def test_a_narrow_dark_screen(page, server):
     page.set_viewport_size({"width": 360, "height": 740})
     page.emulate_media(color_scheme="dark")
     page.goto(f"{server.origin}/?q=solar&b=&b.rerank=1&why=1:d1")
-    expect_ids(page, server.ids("solar"))
+    expect_ids(page, server.ids("solar", rerank=True))
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
 

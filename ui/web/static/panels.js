@@ -13,7 +13,7 @@ function bars(title, total, rows) {
   return h("table", { class: "bars" }, h("caption", {}, title, " ", h("b", {}, total.toFixed(3))), h("tbody", {}, rows.map(row)));
 }
 
-export function whyPanel({ scorer, score, terms, axioms }) {
+export function whyPanel({ scorer, score, terms, axioms, near = [], light = [] }) {
   const termRows = terms.map(({ term, score, df, fields }) => ({
     name: term,
     hint: `in ${plural(df, "document")}`,
@@ -24,7 +24,12 @@ export function whyPanel({ scorer, score, terms, axioms }) {
     .filter(({ score, places }) => score || places)
     .map(({ axiom, description, score, places }) => ({ name: axiom, hint: description, score, note: movement(places) }));
   const reranked = axioms.reduce((sum, part) => sum + part.score, 0);
-  return [bars(`By term, under ${scorer}`, score, termRows), axioms.length > 0 && bars("By axiom, after re-ranking", reranked, axiomRows)];
+  return [
+    bars(`By term, under ${scorer}`, score, termRows),
+    axioms.length > 0 && bars("By axiom, after re-ranking", reranked, axiomRows),
+    near.length > 0 && h("p", { class: "note" }, `Near words: ${near.map((pair) => pair.join(" ≈ ")).join(", ")}`),
+    light.length > 0 && h("p", { class: "note" }, `Counted little: ${light.join(", ")}`),
+  ];
 }
 
 function verdictRow({ axiom, description, values }) {

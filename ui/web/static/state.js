@@ -13,9 +13,15 @@ function filters(text) {
   }
 }
 
+// The default scorer's hits are re-ranked unless the address says otherwise.
+function isReranked(address, name) {
+  const given = address.get(`${name}.rerank`);
+  return given === null ? !address.get(name) : given !== "0";
+}
+
 export function readState() {
   const address = new URLSearchParams(location.search);
-  const side = (name) => ({ scorer: address.get(name) ?? "", rerank: address.has(`${name}.rerank`) });
+  const side = (name) => ({ scorer: address.get(name) ?? "", rerank: isReranked(address, name) });
   return {
     q: address.get("q") ?? "",
     syntax: address.has("syntax"),
@@ -37,7 +43,7 @@ export function writeState(state, isNewEntry) {
   put("page", state.page > 1 && state.page);
   state.sides.forEach(({ scorer, rerank }, number) => {
     if (scorer || number) address.append("ab"[number], scorer);
-    put(`${"ab"[number]}.rerank`, rerank);
+    if (rerank === Boolean(scorer)) address.append(`${"ab"[number]}.rerank`, rerank ? "1" : "0");
   });
   put("doc", state.doc);
   put("why", state.why);
