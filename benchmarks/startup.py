@@ -35,7 +35,7 @@ def timed(*command: object, **environment: str) -> float:
 def warm_rows(index: Path, sets: dict[str, list[str]]) -> list[list[str]]:
     cases = {"--help": [["--help"]] * QUERIES}
     for name, queries in sets.items():
-        for options in [], ["--rerank"]:
+        for options in ["--no-rerank"], []:
             label = " ".join(["search", *options]) + f", {name}"
             cases[label] = [["search", *options, "--", str(index), query] for query in queries[:QUERIES]]
     rows = []

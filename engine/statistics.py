@@ -80,17 +80,23 @@ class TermVectors(NamedTuple):
     counts: I64
     frequencies: Frequencies  # in the whole collection, for each term of the vocabulary
     names: Callable[[I64], list[str]]  # spells out terms of the vocabulary
-    # Where the terms have lasting numbers: those, and for any key a lasting array that they index.
-    lasting: tuple[I64, Callable[[Hashable], I32]] | None = None
 
     def labels(self, key: Hashable, label: Callable[[list[str]], I64]) -> I64:
         """A number for each term of the vocabulary, from its text. It may be remembered under `key`."""
-        if self.lasting is None:
-            return label(self.names(np.arange(len(self.frequencies.df))))
-        numbers, memory = self.lasting[0], self.lasting[1](key)
-        if len(new := np.flatnonzero(memory[numbers] == 0)):
-            memory[numbers[new]] = label(self.names(new)) + _LABEL_OFFSET
-        return memory[numbers].astype(np.int64) - _LABEL_OFFSET
+        return label(self.names(np.arange(len(self.frequencies.df))))
+
+
+class SegmentTermVectors(TermVectors):
+    """Their terms have lasting numbers, under which labels are remembered."""
+
+    numbers: I64
+    memory: Callable[[Hashable], I32]  # for any key, a lasting array that the numbers index
+
+    def labels(self, key: Hashable, label: Callable[[list[str]], I64]) -> I64:
+        memory = self.memory(key)
+        if len(new := np.flatnonzero(memory[self.numbers] == 0)):
+            memory[self.numbers[new]] = label(self.names(new)) + _LABEL_OFFSET
+        return memory[self.numbers].astype(np.int64) - _LABEL_OFFSET
 
 
 def whole_numbers(values: Any, noun: str) -> I64:

@@ -18,6 +18,7 @@ from ..statistics import (
     FieldSizes,
     Frequencies,
     Occurrences,
+    SegmentTermVectors,
     Statistics,
     TermVectors,
     Totals,
@@ -183,14 +184,15 @@ class Snapshot(Statistics):
         frequencies = Frequencies(
             dictionary.df[distinct].astype(np.int64), dictionary.cf[distinct].astype(np.int64)
         )
-        return TermVectors(
+        vectors = SegmentTermVectors(
             starts,
             places,
             counts,
             frequencies,
             lambda terms: self.parts[0].segment.decode("term", distinct[terms]),  # `part` would outlive close
-            (distinct, self._labels),
         )
+        vectors.numbers, vectors.memory = distinct, self._labels
+        return vectors
 
     def _labels(self, key: Hashable) -> I32:
         part = self.parts[0]

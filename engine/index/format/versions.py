@@ -15,7 +15,7 @@ from ...errors import StorageError
 VERSIONS = {"manifest": 2, "segment": 2, "deletions": 2, "attachment": 1, "source files": 2}
 
 _TOKENIZERS_OF_1 = {
-    "standard": "973ccd75708bfc3d",
+    "standard": "c10780f872e27102",
     "lucene": "b81bd493f6487c53",
     "whitespace": "55bbdb966bb44ce5",
 }
