@@ -16,7 +16,7 @@ GENERATED_PREFIX = "auto:"
 # Sections are addressed by 32 bits. This leaves room for the batches under way.
 _MAX_SEGMENT_BYTES = 1 << 30
 # Of the budget, for the segment itself. The rest is scratch, batches under way, and what malloc keeps.
-_SEGMENT_SHARE = 0.4
+_SEGMENT_SHARE = 0.47
 # Scratch space for inverting is about 40 bytes a token.
 _BUDGET_PER_TOKEN = 160
 

@@ -27,16 +27,18 @@ _shortcuts = Mode.shortcuts
 class Lazy:
     """Stands for an array that is costly to make whole. The interpreter indexes it as it is."""
 
+    worth_whole = math.inf  # after so many reads, making it whole costs less than reading on
+
     def whole(self) -> Any:
         raise NotImplementedError
 
 
 class _Viewed:
-    """A lazy array whose slices are memory views. Once it has been read often, making it whole pays."""
+    """A lazy array whose slices are memory views."""
 
     def __init__(self, lazy: Any) -> None:
         self._lazy = lazy
-        self._reads_left = 100 + len(lazy) // 100
+        self._reads_left = lazy.worth_whole
         self._whole: Any = None
 
     def __len__(self) -> int:

@@ -141,6 +141,7 @@ class Section(Lazy):
         self._array = array
         self._dtype = dtype or array.dtype
         self._is_verified = False
+        self.worth_whole = 100 + len(array) // 100
 
     def __len__(self) -> int:
         return len(self._array)

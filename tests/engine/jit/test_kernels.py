@@ -98,9 +98,6 @@ def first_of(values: I64, micros: float) -> int:
 class Counted(Lazy):
     wholes = 0
 
-    def __len__(self):
-        return 1
-
     def __getitem__(self, index):
         return 7
 
