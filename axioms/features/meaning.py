@@ -1,7 +1,7 @@
 """What the query's and the hits' terms mean, by a table of vectors."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ NEAR = 0.4  # the cosine from which a word counts in part for another
 _LEAST_KNOWN = 0.4  # of the hits' distinct words; German has 0.2 to 0.4, and source code 0.7
 _MOST_FOREIGN = 0.04  # of all the hits' words
 _MOST_ASKED = 32  # query terms for which near words are sought
+_ONE_THREAD = 250_000  # multiplications
 STEPS = 1024  # whole numbers add up exactly, in whatever order segments list their terms
 
 
@@ -94,7 +95,7 @@ def near_words(features: Features, table: VectorTable) -> NearWords:
     weights = own.rarity * own.repeats
     columns = np.argsort(-weights, kind="stable")[:_MOST_ASKED]
     query, words = _scaled(table.vectors(own.rows[columns])), features.shared(_vocabulary, table)
-    products = query.vectors @ words.vectors.T
+    products = dot_products(words.vectors, query.vectors).T.copy()
     products *= words.scales.astype(np.float32)
     products *= (STEPS * query.scales).astype(np.float32)[:, None]
     cosines = np.rint(products, out=products).astype(np.int16)
@@ -103,6 +104,17 @@ def near_words(features: Features, table: VectorTable) -> NearWords:
     return NearWords(
         columns, weights[columns], cosines, closest, np.maximum(_soft_counts(features, cosines), exact)
     )
+
+
+def dot_products(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
+    """Of each row with each. A small job goes in pieces, for which BLAS wakes no threads that then spin."""
+    rows = _ONE_THREAD // max(right.size, 1)
+    if rows < 8:
+        return np.asarray(left @ right.T)
+    products, columns = np.empty((len(left), len(right)), left.dtype), right.T.copy()
+    for start in range(0, len(left), rows):
+        np.dot(left[start : start + rows], columns, out=products[start : start + rows])
+    return products
 
 
 def _closest(held: TermVectors, cosines: I16) -> F64:

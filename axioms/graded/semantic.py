@@ -8,7 +8,15 @@ import numpy as np
 from axiomsearch.engine.scoring.bm25 import BM25, normalised, saturated
 
 from ..features.features import Features
-from ..features.meaning import departures, hit_vectors, knows, near_words, query_vector, weighty_terms
+from ..features.meaning import (
+    departures,
+    dot_products,
+    hit_vectors,
+    knows,
+    near_words,
+    query_vector,
+    weighty_terms,
+)
 from ..features.weighted import WeightedTerms, relative, weighted_terms
 from ..grades import GradedRule
 from ..pairs import Values
@@ -121,7 +129,7 @@ class NEAR_HITS(Semantic):
 
     def grade(self, features: Features, table: VectorTable) -> Values:
         apart = features.shared(departures, table)
-        return with_neighbours(features.shared(weighty_terms, table), (apart @ apart.T).clip(0))
+        return with_neighbours(features.shared(weighty_terms, table), dot_products(apart, apart).clip(0))
 
 
 def _soft_match(features: Features, table: VectorTable) -> Values:
