@@ -1,54 +1,13 @@
-import json
 import os
 import re
-import signal
 import subprocess
-import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import ir_measures
 import pytest
+from calling import COMMAND, T4, write_corpus
 
-from axiomsearch import cli
 from axiomsearch.engine import Index
-from axiomsearch.ui import session
-from axiomsearch.ui.views import results
-
-COMMAND = [sys.executable, "-m", "axiomsearch.cli"]
-T4 = {"d0": "cat sat", "d1": "dog sat", "d2": "cat cat dog ran", "d3": "bird"}
-
-
-class Result(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def records(self):
-        return [json.loads(line) for line in self.out.splitlines()]
-
-
-def write_corpus(name, texts):
-    Path(name).write_text("".join(json.dumps({"_id": id, "text": t}) + "\n" for id, t in texts.items()))
-
-
-@pytest.fixture
-def call(tmp_path, monkeypatch, capsys):
-    """Runs the real entry point in a folder that holds t4.jsonl and its index, t4."""
-
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["axiomsearch", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit:
-            cli.main()
-        out, err = capsys.readouterr()
-        return Result(exit.value.code or 0, out, re.sub(r"Compiling .*\n", "", err))
-
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
-    write_corpus("t4.jsonl", T4)
-    assert call("index", "t4", "t4.jsonl").status == 0
-    return call
 
 
 def test_index_adds_replaces_and_overwrites(call):
@@ -167,12 +126,6 @@ def test_standard_input_is_read_each_time(call):
         assert len(Index.open("t4")) == size
 
 
-def test_exactly_the_matches_are_highlighted():
-    document = {"title": "Running shoes", "text": "She\x01 runs,\x02 " + "far away " * 12 + "and ran to run."}
-    shown = "\n".join(results.hit_lines(Index.create(None, [document]).search("run"), 1, None))
-    assert re.findall(r"\x1b\[33m\x1b\[1m(.*?)\x1b", shown) == ["Running", "runs", "run"]
-
-
 def test_reranking_fetches_its_depth_and_shows_movement(call):
     write_corpus("far.jsonl", {"apart": "red x x x kite", "together": "x x x x red kite"})
     call("index", "far", "far.jsonl")
@@ -244,94 +197,6 @@ def test_a_mistake_is_one_line_and_changes_nothing(call, arguments, cause):
     assert Index.open("t4").search("cat").ids == ["d2", "d0"]
 
 
-def test_control_characters_never_reach_the_terminal(call):
-    evil = "\x1b]0;x\x07\x9b2J\r\x08\x7f\u202e"
-    document = {"_id": f"a{evil}", "title": f"t{evil}", f"text{evil}": f"cat {evil} sat"}
-    Path("evil.jsonl").write_text(json.dumps(document))
-    Path("topics.tsv").write_text("q\x1b\tcat")
-    outputs = [
-        call("index", f"i{evil}", "evil.jsonl"),
-        call("search", f"i{evil}", f"cat {evil}"),
-        call("search", f"i{evil}", "cat", "--json"),
-        call("run", f"i{evil}", "topics.tsv"),
-        call("search", f"absent{evil}", "cat"),
-        call("search", "t4", "cat", f"--{evil}"),
-    ]
-    for _, out, err in outputs:
-        assert out or err
-        assert (out + err).replace("\n", "").isprintable()
-    assert outputs[2].records[0]["document"] == document
-
-
-def test_compiling_is_announced_once(monkeypatch, capsys):
-    callbacks, one_shot = [], session.one_shot
-    monkeypatch.setattr(session, "one_shot", lambda on_compile: callbacks.append(on_compile) or one_shot())
-    with session.session():
-        callbacks[0]()
-        callbacks[0]()
-    assert capsys.readouterr().err.count("Compiling") == 1
-
-
-@pytest.mark.parametrize(
-    ("arguments", "unwanted"),
-    [
-        (["--help"], {"numpy", "axiomsearch.engine"}),
-        (["search", "t4", "cat"], {"numba", "scipy", "nltk", "axiomsearch.engine.sources.formats.readers"}),
-        (["search", "t4", "cat", "--no-rerank"], {"axiomsearch.axioms"}),
-        (
-            ["search", "t4", "cat"],
-            {"dulwich", "filelock", "axiomsearch.ui.where", "axiomsearch.ui.views.syncing"},
-        ),
-    ],
-)
-def test_start_up_imports_nothing_it_can_do_without(call, arguments, unwanted):
-    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))\n"
-    script += "from axiomsearch.cli import main; main()"
-    done = subprocess.run(
-        [sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True
-    )
-    assert "click" in done.stderr.split()
-    assert not unwanted.intersection(done.stderr.split())
-
-
-@pytest.mark.parametrize("arguments", [["search", "t4", "cat"], ["run", "t4", "topics.tsv"]])
-def test_output_that_cannot_be_written(call, arguments):
-    Path("topics.tsv").write_text("q\tcat\n")
-    reader, writer = os.pipe()
-    os.close(reader)
-    closed = subprocess.run([*COMMAND, *arguments], stdout=writer, stderr=subprocess.PIPE)
-    os.close(writer)
-    assert (closed.returncode, closed.stderr) == (1, b"")
-    with open("t4.jsonl") as read_only:
-        refused = subprocess.run([*COMMAND, *arguments], stdout=read_only, stderr=subprocess.PIPE)
-    assert (refused.returncode, refused.stderr) == (1, b"Error: Bad file descriptor\n")
-
-
-@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="the system has no named pipes")
-def test_ctrl_c_is_quiet_and_leaves_the_index(call):
-    os.mkfifo("slow.jsonl")
-    with subprocess.Popen(
-        [*COMMAND, "index", "t4", "slow.jsonl"],
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # background jobs ignore it
-    ) as process:
-        with open("slow.jsonl", "w") as pipe:  # returns once the command is reading
-            print('{"text": "cat"}', file=pipe, flush=True)
-            process.send_signal(signal.SIGINT)
-        assert (process.stderr.read().strip(), process.wait()) == (b"", 130)
-    assert len(Index.open("t4")) == 4
-
-
-@pytest.mark.skipif(not hasattr(os, "openpty"), reason="the system has no pseudo-terminals")
-def test_a_terminal_gets_a_progress_bar(call):
-    screen, terminal = os.openpty()
-    environment = {**os.environ, "TERM": "xterm"}
-    subprocess.run([*COMMAND, "index", "new", "t4.jsonl"], stderr=terminal, env=environment, check=True)
-    assert b"Indexing" in os.read(screen, 1 << 16)
-    os.close(screen)
-    os.close(terminal)
-
-
 def test_scifact(call, shared):
     folder = shared / "data" / "collections" / "scifact"
     assert "5,183 documents" in call("index", "scifact", folder / "corpus.jsonl.gz").out
@@ -345,103 +210,3 @@ def test_scifact(call, shared):
     plain, reranked = ndcg(), ndcg("--rerank")
     assert plain >= 0.675
     assert reranked >= 1.025 * plain
-
-
-def write_files(files):
-    for name, content in files.items():
-        Path("n", name).parent.mkdir(exist_ok=True)
-        Path("n", name).write_bytes(content.encode())
-
-
-def test_typos_are_forgiven_only_by_search(call):
-    found = call("search", "t4", "birt", "--json", "--no-rerank")
-    assert ([hit["id"] for hit in found.records], found.err) == (
-        ["d3"],
-        'Searched for "bird" instead of "birt".\n',
-    )
-    Path("topics.tsv").write_text("q\tbirt\n")
-    assert call("search", "t4", "birt", "--syntax").out == call("run", "t4", "topics.tsv").out == ""
-    assert Index.open("t4").explain("birt", "d3", fuzzy=True).score == pytest.approx(
-        found.records[0]["score"]
-    )
-
-
-@pytest.mark.parametrize("options", [[], ["--passages", 2]])
-def test_vimgrep_gives_true_lines_and_byte_columns(call, options):
-    write_files(
-        {
-            "a.py": "\ufeffé = kite\r\n",
-            "b.txt": "one two\r\n\r\n\tété à kite \x1b[2J\r\n",
-            "c.html": "<p>\n\n\nkite</p>",
-            "d.jsonl": '{"text": "a"}\n\n{"text": "b\\nc\\nkite"}\n',
-        }
-    )
-    a, b, c, d = sorted(call("search", "n", "kite", "--vimgrep", *options).out.splitlines())
-    assert (a, b, c) == ("n/a.py:1:6:é = kite", "n/b.txt:3:11:\tété à kite \\x1b[2J", "n/c.html:1:1:kite")
-    assert d.startswith("n/d.jsonl:3:1:")
-    hits = sorted(call("search", "n", "kite", "--json", *options).records, key=lambda hit: hit["id"])
-    assert [hit.get("line", "none") for hit in hits] == [1, 3, "none", 3]
-
-
-def test_vimgrep_leaves_out_what_is_no_file(call):
-    status, out, err = call("search", "t4", "cat", "--vimgrep")
-    assert (status, out, "2 hits without a file" in err) == (0, "", True)
-
-
-def test_k_counts_files_and_records_rather_than_passages(call):
-    write_files(
-        {
-            "a.txt": "kite kite. " * 50,
-            "b.txt": "kite x.",
-            "c.txt": "kite y.",
-            "d.csv": "text\nowl\nowl\nowl\n",
-        }
-    )
-    hits = call("search", "n", "kite", "--passages", 2, "-k", 2, "--json", "--explain", "--no-rerank").records
-    assert [(hit["rank"], Path(hit["id"]).name) for hit in hits] == [
-        (1, "a.txt#1"),
-        (2, "a.txt#2"),
-        (3, "a.txt#3"),
-        (51, "b.txt#1"),
-    ]
-    assert [hit["explanation"]["id"] for hit in hits] == [hit["id"] for hit in hits]
-    assert len(call("search", "n", "owl", "-k", 2, "--json").records) == 2
-
-
-def test_code_keeps_its_lines_and_paths_are_links_on_a_terminal(call, monkeypatch):
-    write_files({"a #é.py": "if a:\n    kite()\n"})
-    assert call("search", "n", "kite").out.splitlines()[1:] == ["     │ if a:", "     │     kite()"]
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    monkeypatch.delenv("NO_COLOR", raising=False)
-    for terminal, links in ("xterm-256color", 1), ("dumb", 0):
-        monkeypatch.setenv("TERM", terminal)
-        assert (
-            len(re.findall(r"\x1b]8;;file:///\S*/n/a%20%23%C3%A9\.py\x1b\\", call("search", "n", "kite").out))
-            == links
-        )
-
-
-@pytest.mark.parametrize("options", [[], ["--passages", 50]])
-def test_each_mail_of_a_mailbox_counts(call, options):
-    write_files({"a.mbox": "From a Mon Jan  1 00:00:00 2020\nSubject: Hello\n\nkite\n\n" * 6})
-    assert call("search", "n", "kite", "-k", 5, "--vimgrep", *options).out.count("n/a.mbox:1:1:") == 5
-
-
-@pytest.mark.parametrize(
-    ("options", "is_reranked"),
-    [
-        ([], True),
-        (["--no-rerank"], False),
-        (["--scorer", "bm25"], False),
-        (["--scorer", "ql", "--rerank"], True),
-    ],
-)
-def test_search_reranks_unless_told_otherwise(call, options, is_reranked):
-    hits = call("search", "t4", "cat", "--json", *options).records
-    assert {"moved" in hit for hit in hits} == {is_reranked}
-
-
-def test_search_takes_other_vectors(call):
-    Path("own.vec").write_text("hund 1 0.1 0\ndog 1 0 0.1\ncat 0 1 0\nsat 0 0 1\nbird 0 -1 0\n")
-    shown = call("search", "t4", "cat hund", "--vectors", "own.vec", "--no-fuzzy", "--explain").out
-    assert "hund ≈ dog" in shown

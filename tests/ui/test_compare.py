@@ -9,7 +9,7 @@ from pathlib import Path
 import ir_measures
 import numpy as np
 import pytest
-from test_cli import call, write_corpus  # noqa: F401
+from calling import write_corpus
 
 from axiomsearch.engine import BM25, Index
 from axiomsearch.engine.sources import split_passages
@@ -24,7 +24,7 @@ TASK = "t4", "topics.tsv", "qrels.txt"
 
 
 @pytest.fixture
-def cli(call):  # noqa: F811
+def cli(call):
     Path("topics.tsv").write_text("d0\tcat\nq2\tdog\nq3\tzebra\nq4\tbird\n")
     Path("qrels.txt").write_text("d0 0 d0 1\nq2 0 d1 1\nq2 0 gone 0\nq3 0 d3 1\nq9 0 d3 1\n")
     Path("other.run").write_text("d0 Q0 d0 1 2 x\nd0 Q0 d2 2 1 x\nq2 Q0 stray 1 2 x\nq2 Q0 d1 2 2 x\n")

@@ -3,11 +3,10 @@
 from pathlib import Path
 
 import pytest
-from test_cli import call  # noqa: F401
 
 
 @pytest.fixture
-def cli(call):  # noqa: F811
+def cli(call):
     Path("notes").mkdir()
     Path("notes/a.md").write_text("---\ntags: [birds]\n---\n# Kites\n\nThe red kite hunts.\n")
     Path("notes/b.md").write_text("# Herons\n\nA kite is not red here.\n")
