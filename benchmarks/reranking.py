@@ -33,7 +33,7 @@ from axiomsearch.experiments import learn, tune
 
 from .axioms import THE_FOUR, our_seconds, peer_kwiksort_seconds
 from .common import hardware, table
-from .judged import LANGUAGES, NINE, Collection, spaced
+from .judged import LANGUAGES, NINE, Collection
 
 OTHERS = (*LANGUAGES, "argquality20")  # no weight was fitted to these
 SHALLOW = 20
@@ -57,8 +57,7 @@ def gain(data: Collection, rankings: Mapping[str, Hits] | Sequence[Hits]) -> flo
 
 
 def some(data: Collection, most: int) -> dict[str, Hits]:
-    pairs = list(data.bm25.items())
-    return dict(pairs[row] for row in spaced(len(pairs), most))
+    return {id: data.bm25[id] for id in data.some(most)}
 
 
 def timed(data: Collection, job: Callable[[Hits], object], most: int = _TIMED_TOPICS) -> float:

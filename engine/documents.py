@@ -12,8 +12,8 @@ Document = dict[str, Any]
 ID_KEYS = ("_id", "id", "pid", "docid", "doc_id", "docno")
 # What is searched of a file beside its title and its text.
 FILE_FIELDS = ("file.name", "file.folders", "file.headings", "file.definitions")
-# The types of file whose text has a form feed between its pages, slides or sheets.
-PAGED_TYPES = ("pdf", "pptx", "odp", "xlsx", "ods")
+# The types of file whose text has form feeds, and what those stand between.
+PAGED_TYPES = {"pdf": "page", "pptx": "slide", "odp": "slide", "xlsx": "sheet", "ods": "sheet"}
 # The keys of a note's front matter, which filters find under their own names.
 FRONT_MATTER = "front_matter"
 # How many passages were cut from a passage's document.

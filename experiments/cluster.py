@@ -23,9 +23,9 @@ from axiomsearch.engine.shards import shard_paths
 from axiomsearch.engine.sources import Sources
 from axiomsearch.engine.sources.syncing import Skipped
 
+from .own_documents import Judged
 from .passages import DocumentHits
 from .ranker import Ranker, Spread
-from .selves import Judged
 
 SHARD_BYTES = 2 << 30  # of input; larger shards would leave workers idle at the end
 _IDS_PER_SHARD = 10**12  # each shard generates ids from a range of its own

@@ -18,9 +18,9 @@ from .files.given import aligned, as_run, as_topics
 from .files.qrels import Qrels
 from .files.runs import ranked
 from .measures import is_count, overall
+from .own_documents import Judged, own_documents, own_notices
 from .passages import DocumentHits, first_places, parents, passages
 from .ranker import Ranker, as_ranker
-from .selves import Judged, own_documents, own_notices
 from .significance import Difference, check_test, interval, paired
 
 # Compared with the index's default when nothing else is named.

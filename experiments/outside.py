@@ -11,8 +11,8 @@ from axiomsearch.engine.errors import InputError
 
 from .files.given import aligned, as_run, as_topics
 from .files.runs import Run, ranked
+from .own_documents import Judged, own_documents, without_own
 from .passages import DocumentHits, best_passages, by_document, passages
-from .selves import Judged, own_documents, without_own
 
 
 class Rankings(dict[str, Hits]):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from axiomsearch.engine.query.filters import Where
     from axiomsearch.engine.search.feedback import Feedback
 
-    from .selves import Judged
+    from .own_documents import Judged
 
 _HITS_IN_A_BATCH = 500_000  # bounds the memory that a run takes
 _TOPICS_IN_A_BATCH = 2000
@@ -133,8 +133,8 @@ class Ranker:
     def _batches(
         self, index: Searchable, topics: dict[str, str], k: int, threads: int, qrels: "Judged | None"
     ) -> Iterator[tuple[str, Hits]]:
+        from .own_documents import own_documents, without_own
         from .passages import by_document
-        from .selves import own_documents, without_own
 
         ids = list(topics)
         wanted = self.candidates(k)

@@ -15,8 +15,8 @@ from .evaluation import Evaluator, judged_topics, unmatched
 from .files.qrels import Qrels
 from .grids import Grid, accepts, make_grid, present_value, with_values
 from .measures import overall
+from .own_documents import own_notices
 from .ranker import Ranker, as_ranker
-from .selves import own_notices
 from .significance import Difference, k_folds, paired
 
 MAX_EXHAUSTIVE = 1000  # a larger grid is climbed

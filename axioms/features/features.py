@@ -10,7 +10,7 @@ import numpy as np
 from axiomsearch.engine.analysis.analyzer import Analysis
 from axiomsearch.engine.analysis.stems import remembering
 from axiomsearch.engine.errors import UsageError
-from axiomsearch.engine.jit.arrays import F64, I64, Bool, owners
+from axiomsearch.engine.jit.arrays import F64, I64, Bool
 from axiomsearch.engine.results.hits import Hits
 from axiomsearch.engine.statistics import FieldSizes, Occurrences, TermVectors
 
@@ -83,11 +83,6 @@ class Features:
     @cached_property
     def term_vectors(self) -> TermVectors:
         return self.hits.statistics.term_vectors(self.hits.docs)
-
-    @cached_property
-    def term_owners(self) -> I64:
-        """The hit of each entry of `term_vectors`."""
-        return owners(self.term_vectors.starts)
 
     @property
     def counts(self) -> I64:

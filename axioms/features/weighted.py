@@ -38,14 +38,14 @@ def weighted_terms(features: Features) -> WeightedTerms:
     statistics = features.hits.statistics
     query_weights = dict.fromkeys(features.terms, 0.0) | query.term_weights()
     terms = list(query_weights)
-    frequencies = statistics.frequencies(list(query_weights))
+    frequencies = statistics.frequencies(terms)
     idf = smoothed_idf(frequencies.df, statistics.totals.documents) * (frequencies.df > 0)
-    weights = np.array(list(query_weights.values())).clip(0) * (idf > 0 if query.replaces_idf else idf)
+    repeats = np.array(list(query_weights.values())).clip(0)
+    weights = repeats * (idf > 0 if query.replaces_idf else idf)
     if query.weights is not None and weights.any():  # weights have no unit; take that of the plain query
         weights *= (idf[: len(features.terms)] @ features.repeats or idf.max()) / weights.sum()
-    repeats = np.divide(weights, idf, out=np.zeros(len(idf)), where=idf > 0)
-    if query.weights is None or query.corrections:
-        repeats = np.array(list(query_weights.values())).clip(0)
+    if query.weights is not None and not query.corrections:
+        repeats = np.divide(weights, idf, out=np.zeros(len(idf)), where=idf > 0)
     is_plain = len(terms) == len(features.terms)
     found = features.occurrences if is_plain else statistics.occurrences(features.hits.docs, terms)
     lengths = np.maximum(features.lengths, 1)[:, None] / (statistics.totals.mean_length or 1.0)

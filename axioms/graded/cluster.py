@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from axiomsearch.engine.jit import kernel
-from axiomsearch.engine.jit.arrays import F64, I64, offsets
+from axiomsearch.engine.jit.arrays import F64, I64, offsets, owners
 from axiomsearch.engine.scoring.bm25 import BM25, normalised, saturated, smoothed_idf
 from axiomsearch.engine.statistics import TermVectors
 
@@ -105,7 +105,8 @@ def _trust(features: Features, sharpness: float) -> F64:
 
 def _tf_idf(features: Features) -> _TfIdf:
     statistics = features.hits.statistics
-    term_vectors, rows = features.term_vectors, features.term_owners
+    term_vectors = features.term_vectors
+    rows = owners(term_vectors.starts)
     idf = smoothed_idf(term_vectors.frequencies.df, statistics.totals.documents)
     weights = np.ceil((1 + np.log(term_vectors.counts)) * (_STEPS * idf)[term_vectors.terms])
     norms = np.sqrt(np.maximum(np.bincount(rows, weights * weights, features.size), 1))

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from axiomsearch.engine.analysis import COMPOUND, PART, WORD, Scanned
-from axiomsearch.engine.documents import FILE_FIELDS, Document, field_text, field_value
+from axiomsearch.engine.documents import FILE_FIELDS, Document, field_text
 from axiomsearch.engine.jit.arrays import I64, owners
+from axiomsearch.engine.results.locations import file_of, outline
+from axiomsearch.engine.results.stretches import line_at
 
 from ..features.features import Features
 from ..grades import GradedRule
@@ -114,8 +116,6 @@ def _may_match(name: str, starts: list[str]) -> bool:
 
 def _is_nested(document: Document, name: str) -> bool:
     """Whether each definition of the name stands on an indented line."""
-    text, names = field_text(document, "text"), field_text(document, _DEFINITIONS).split("\n")
-    places = field_value(document, "file.definition_starts")
-    pairs = zip(names, places if isinstance(places, list) else (), strict=False)
-    lines = [text.rfind("\n", 0, at) + 1 for own, at in pairs if own == name and isinstance(at, int)]
+    text = field_text(document, "text")
+    lines = [line_at(text, at)[0] for at, own in outline(file_of(document), "definition") if own == name]
     return bool(lines) and all(text.startswith((" ", "\t"), line) for line in lines)

@@ -3,6 +3,7 @@
 import gc
 import math
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Generic, ParamSpec, TypeVar, overload
@@ -24,13 +25,13 @@ _compiling = threading.RLock()
 _shortcuts = Mode.shortcuts
 
 
-class Lazy:
+class Lazy(ABC):
     """Stands for an array that is costly to make whole. The interpreter indexes it as it is."""
 
     worth_whole = math.inf  # after so many reads, making it whole costs less than reading on
 
-    def whole(self) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def whole(self) -> Any: ...
 
 
 class _Viewed:

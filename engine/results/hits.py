@@ -7,7 +7,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from ..documents import Document, field_text, id_text
+from ..documents import PAGED_TYPES, Document, field_text, id_text
 from ..errors import UsageError
 from ..jit.arrays import I64
 from ..parameters import check_range
@@ -18,7 +18,7 @@ from ..scoring.spec import frozen
 from ..statistics import Statistics
 from .excerpts import Excerpt, code_excerpt, page_excerpt, prose_excerpt
 from .highlight import Highlighter, Snippet
-from .locations import PAGED_TYPES, Location, file_of, locate
+from .locations import Location, file_of, locate
 from .stretches import Span
 
 _PAGE = 10

@@ -3,14 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..documents import Document
+from ..documents import PAGED_TYPES, Document
 
 # The types whose stored text has the file's own lines. That of the others was extracted.
 VERBATIM_TYPES = ("text", "markdown", "rst", "code")
 # The types whose records become documents, when a folder is searched.
 RECORD_TYPES = ("json", "jsonl", "csv", "tsv", "parquet", "trec", "smart")
-_UNITS = {"pdf": "page", "pptx": "slide", "odp": "slide", "xlsx": "sheet", "ods": "sheet"}
-PAGED_TYPES = tuple(_UNITS)
 
 
 class Location(NamedTuple):
@@ -36,19 +34,26 @@ def file_of(document: Document) -> Mapping[str, Any]:
     return file if file and is_ours else {}
 
 
+def outline(file: Mapping[str, Any], kind: str) -> list[tuple[int, str]]:
+    """Each "heading" or "definition", after where it starts in the text."""
+    names = file.get(f"{kind}s")
+    starts = file.get(f"{kind}_starts")
+    if not isinstance(names, list) or not isinstance(starts, list):
+        return []
+    pairs = zip(starts, names, strict=False)
+    return [(at, name) for at, name in pairs if type(name) is str and type(at) is int and 0 <= at < 2**31]
+
+
 def anchors(file: Mapping[str, Any]) -> list[tuple[int, int]]:
     """The start and end of each heading and each defined name in the text, in order."""
-    found = []
-    for kind in "heading", "definition":
-        names = file.get(f"{kind}s")
-        starts = file.get(f"{kind}_starts")
-        if isinstance(names, list) and isinstance(starts, list):
-            found += [
-                (start, start + len(name))
-                for name, start in zip(names, starts, strict=False)
-                if type(name) is str and type(start) is int and 0 <= start < 2**31
-            ]
-    return sorted(found)
+    return sorted(
+        (at, at + len(name)) for kind in ("heading", "definition") for at, name in outline(file, kind)
+    )
+
+
+def first_line(file: Mapping[str, Any]) -> int:
+    """The line of the file on which the document's text starts."""
+    return _number(file, "line") or 1
 
 
 def locate(file: Mapping[str, Any], text: str, offset: int) -> Location:
@@ -58,18 +63,18 @@ def locate(file: Mapping[str, Any], text: str, offset: int) -> Location:
         breaks = text.count("\n", 0, offset)
         is_known = breaks or "line" not in file  # a passage may start anywhere in its first line
         column = offset - text.rfind("\n", 0, offset) if is_known else None
-        return Location((_number(file, "line") or 1) + breaks, column)
+        return Location(first_line(file) + breaks, column)
     if kind in RECORD_TYPES:
         return Location(_number(file, "line"))
-    if kind not in _UNITS:
+    if kind not in PAGED_TYPES:
         return Location()
     number = (_number(file, "page") or 1) + text.count("\f", 0, offset)
-    if _UNITS[kind] == "sheet":
+    if PAGED_TYPES[kind] == "sheet":
         names = file.get("sheets")
         return Location(
             sheet=str(names[number - 1] if type(names) is list and number <= len(names) else number)
         )
-    return Location(page=number) if _UNITS[kind] == "page" else Location(slide=number)
+    return Location(page=number) if PAGED_TYPES[kind] == "page" else Location(slide=number)
 
 
 def _number(file: Mapping[str, Any], key: str) -> int | None:

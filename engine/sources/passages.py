@@ -61,7 +61,7 @@ def passages_of(document: Document, words: int, id_field: str | None = None) -> 
     taken = titled, text_key, None if id_key and is_guess(id_key) else id_key
     rest = {key: value for key, value in document.items() if key not in taken}
     file = rest.pop("file") if isinstance(field_value(rest, "file.path"), str) else None
-    is_paged = file is not None and file.get("type") in PAGED_TYPES
+    is_paged = file is not None and str(file.get("type")) in PAGED_TYPES
     is_file = file is not None and id == file["path"]
     parent = {**rest, "id": id or _fingerprint(document)}
     spans = list(_spans(text, words, is_paged)) or [(0, 0)]

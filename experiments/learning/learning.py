@@ -27,9 +27,9 @@ from ..files.given import aligned, as_qrels, by_id
 from ..files.qrels import Qrels
 from ..files.runs import escape_id
 from ..outside import examples
+from ..own_documents import own_documents, own_notices, without_own
 from ..passages import by_document, parents
 from ..ranker import Ranker, as_ranker
-from ..selves import own_documents, own_notices, without_own
 from ..significance import Difference, k_folds, paired
 from .fitting import CUTOFF, MEASURE, PINNED, Judged, Sample, anchored_sum, fit
 

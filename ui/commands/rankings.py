@@ -9,7 +9,7 @@ from axiomsearch.engine import Searchable
 from axiomsearch.experiments import Qrels, read_run
 from axiomsearch.experiments.files.given import aligned
 from axiomsearch.experiments.outside import Rankings, examples, match_run
-from axiomsearch.experiments.selves import own_notices
+from axiomsearch.experiments.own_documents import own_notices
 
 from ..terminal import notice
 from .options import PATH, needs

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from axiomsearch.experiments import Ranker, read_topics, write_run
-from axiomsearch.experiments.selves import own_notices
+from axiomsearch.experiments.own_documents import own_notices
 
 from ..collection import open_to_rank
 from ..progress import progress_bar

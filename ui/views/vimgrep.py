@@ -6,7 +6,7 @@ from pathlib import Path
 
 from axiomsearch.engine import AxiomSearchError, Hit
 from axiomsearch.engine.documents import field_text
-from axiomsearch.engine.results.locations import VERBATIM_TYPES, file_of
+from axiomsearch.engine.results.locations import VERBATIM_TYPES, file_of, first_line
 
 from ..terminal import flowing, visible, visible_line
 from .results import SNIPPET_CHARACTERS, path_of, short_id
@@ -20,7 +20,7 @@ def vimgrep_line(hit: Hit) -> str | None:
     document = hit.document
     file = file_of(document)
     if location.line and file["type"] in VERBATIM_TYPES:
-        row = location.line - (file["line"] if type(file.get("line")) is int and file["line"] > 0 else 1)
+        row = location.line - first_line(file)
         text = field_text(document, "text").split("\n", row + 1)[row]
         before = (location.column or _column_in_passage(hit)) - 1
         if "line" in file:
